@@ -2,6 +2,7 @@
 //! these functions, each of which panics if it finds a fault.
 
 pub mod seeds;
+mod skimming;
 #[cfg(test)]
 mod tests;
 
@@ -22,7 +23,8 @@ const WHOLE: usize = 1 << 20;
 /// Text with no headers is cut only once there is about this much of it.
 const LONG: usize = 160 * 1024;
 
-/// A file's records, and the lines around them, do not depend on where it is cut into blocks.
+/// A file's records, and the lines around them, do not depend on where it is cut into blocks, nor
+/// on which of them are skimmed.
 /// A leading `*` stands for many copies of what follows.
 pub fn formats(bytes: &[u8]) {
     let (mut file, block) = match bytes {
@@ -37,7 +39,7 @@ pub fn formats(bytes: &[u8]) {
         let mut records = Vec::new();
         each_record(&file, block, |record, block| {
             let around = block
-                .locate(record)
+                .locate(record.raw)
                 .map(|place| block.around(place).map(|lines| clean_text(&lines)));
             let place = (record.line, record.stamp, record.level, record.format);
             let texts = [record.text, record.body(), record.message()].map(str::to_owned);
@@ -48,6 +50,7 @@ pub fn formats(bytes: &[u8]) {
     });
     whole.iter().zip(&cut).for_each(|(whole, cut)| assert_eq!(whole, cut));
     assert_eq!(whole.len(), cut.len());
+    each_block(&file, WHOLE, |block| _ = skimming::check(block));
 }
 
 /// A log gives the same crashes with either line end, and its errors can be masked and annotated.
@@ -109,7 +112,7 @@ fn no_match_is_filtered_out(regex: &str, text: &str) {
         Err(error) => return assert!(error.contains("bad regex"), "{error}"),
     };
     let (id, mut folder, mut found) = (set.signatures[0].matchers["a"], Folder::default(), vec![]);
-    set.candidates(folder.padded(text), None, &mut found);
+    set.prefilter.find(folder.padded(text), |_, triggers| found.extend_from_slice(triggers));
     assert!(found.contains(&Trigger::Matcher(id)) || set.unfiltered.contains(&id), "filtered out");
     let subject = Subject { text, folded: folder.last(), ..Subject::default() };
     let matcher = &set.entry(id).matcher;
@@ -146,12 +149,14 @@ pub fn decoding(bytes: &[u8]) {
     assert!(!printable(&unescaped).contains('\x1b'));
 }
 
-fn each_record(mut bytes: &[u8], block: usize, mut each: impl FnMut(&Record, &Contents)) {
+fn each_block(mut bytes: &[u8], block: usize, mut each: impl FnMut(&Contents)) {
     let mut framing = |head: &str| layout::framing("node.log", head);
-    read_file("node.log", &mut bytes, Sizes { block, record: WHOLE }, &mut framing, &mut |block| {
-        let contents = block.decode();
-        contents.records(|record| each(record, &contents));
-    });
+    let sizes = Sizes { block, record: WHOLE };
+    read_file("node.log", &mut bytes, sizes, &mut framing, &mut |block| each(&block.decode()));
+}
+
+fn each_record(bytes: &[u8], block: usize, mut each: impl FnMut(&Record, &Contents)) {
+    each_block(bytes, block, |block| block.records(|record| each(record, block)));
 }
 
 fn clean_text(bytes: &[u8]) -> String {

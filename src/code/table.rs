@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use minidump_common::errors::{NtStatusWindows, WinErrorWindows};
 use num_traits::FromPrimitive;
+use rustc_hash::FxHashMap;
 
 use super::Code;
 
@@ -15,6 +16,12 @@ struct Row {
 }
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| data_lines().filter_map(parse_row).collect());
+
+/// Names are in upper case.
+static BY_NAME: LazyLock<FxHashMap<&str, u32>> = LazyLock::new(|| {
+    let listed = ROWS.iter().map(|row| (row.value, row.name)).chain(ALIASES);
+    listed.rev().map(|(value, name)| (name, value)).collect()
+});
 
 /// The names that wrapped Win32 codes have as HRESULTs.
 const ALIASES: [(u32, &str); 4] = [
@@ -66,12 +73,12 @@ fn uncommon_name(value: u32) -> Option<String> {
 
 /// The value that has this symbolic name, in any case.
 pub(super) fn value_named(name: &str) -> Option<u32> {
-    let mut listed = ROWS.iter().map(|row| (row.value, row.name)).chain(ALIASES);
-    if let Some((value, _)) = listed.find(|(_, known)| known.eq_ignore_ascii_case(name)) {
-        return Some(value);
+    let upper = name.to_ascii_uppercase();
+    if let Some(value) = BY_NAME.get(upper.as_str()) {
+        return Some(*value);
     }
     // minidump-common has no look-up by name, so try the values that such a name can have.
-    let mut values = match name.split_once('_')?.0.to_ascii_uppercase().as_str() {
+    let mut values = match upper.split_once('_')?.0 {
         "ERROR" | "RPC" => 0..16_000,
         "STATUS" => 0xc000_0000..0xc000_1000,
         _ => return None,
@@ -95,6 +102,7 @@ mod tests {
     #[test]
     fn every_row_parses_and_is_in_order() {
         assert_eq!(ROWS.len(), data_lines().count());
+        assert!(ROWS.iter().all(|row| value_named(row.name).is_some()));
         assert!(ROWS.is_sorted_by(|a, b| a.value < b.value));
     }
 

@@ -3,12 +3,14 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use memchr::{memchr2, memrchr};
 
 use super::event;
 use super::opening::{HINTS, klog_fatal, searcher};
 use super::token::{Token, last_name, tokens};
 use super::unwrap::MIN_WIDTH;
 use crate::model::{Level, Record};
+use crate::text::{lines, starts_with_any};
 
 /// Folded phrases. A record with a logger's header is a candidate if it holds one, or is fatal.
 pub const TRIGGERS: &[&str] = &[
@@ -70,8 +72,8 @@ pub fn may_belong(record: &Record) -> bool {
 
 /// Whether the first line of `text` may end in a part of a call or a source path that was wrapped.
 fn is_cut_name(text: &str) -> bool {
-    let line = text.lines().next().unwrap_or_default();
-    if memchr::memrchr(b' ', line.as_bytes()).is_some_and(|space| line.len() - space <= MIN_WIDTH) {
+    let line = lines(text).next().unwrap_or_default();
+    if memrchr(b' ', line.as_bytes()).is_some_and(|space| line.len() - space <= MIN_WIDTH) {
         return false;
     }
     let word = last_name(line);
@@ -97,12 +99,13 @@ pub fn starts_trace_line(line: &str) -> bool {
         "runtime stack:",
     ];
     let line = line.trim_start();
-    if STARTS.iter().any(|start| line.starts_with(start)) {
+    if starts_with_any(line, STARTS) {
         // A `[signal SIGSEGV: … code=0x1]` line may be wrapped just before the name.
         return !(line.starts_with("SIG") && line.contains(" code="));
     }
-    let first_word_ends = line.bytes().find(|byte| matches!(byte, b' ' | b'('));
-    (first_word_ends == Some(b'(') || line.starts_with("goroutine "))
+    let is_call =
+        || memchr2(b' ', b'(', line.as_bytes()).is_some_and(|at| line.as_bytes()[at] == b'(');
+    (line.starts_with("goroutine ") || is_call())
         && tokens(line).next().is_some_and(|(range, token)| {
             // A call with more after it is in the middle of a flattened stack.
             let is_alone = line[range.end..].trim().len() <= 1;

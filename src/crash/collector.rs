@@ -6,6 +6,7 @@ use super::opening::{Kind, may_open};
 use super::order::Order;
 use super::unwrap::Unwrapper;
 use super::{Piece, Trace, fingerprint, frame, relay, verdict};
+use crate::text::lines;
 
 /// A trace ends when this many lines pass without a part of it.
 const MAX_GAP: u64 = 200;
@@ -24,7 +25,7 @@ pub struct Collector {
 
 impl Collector {
     /// Takes the next candidate. A crash is reported once it is known to have ended.
-    pub fn push(&mut self, mut piece: Piece, found: &mut dyn FnMut(Trace)) {
+    pub fn push(&mut self, mut piece: Piece<&str>, found: &mut dyn FnMut(Trace)) {
         if let Some(event) = piece.event.as_ref().filter(|event| event::is_crash(event)) {
             return self.events.push(&piece, event, found);
         }
@@ -33,22 +34,22 @@ impl Collector {
             if !line.starts_with("goroutine ") && !self.streams.last().is_some_and(is_near) {
                 return;
             }
-            piece = Piece { text: line.to_owned(), message_at: None, level: None, ..piece };
+            piece = Piece { text: line, message_at: None, level: None, ..piece };
         }
         let ended =
             self.streams.extract_if(.., |stream| stream.last_line.abs_diff(piece.line) > MAX_GAP);
         ended.for_each(|stream| stream.finish(found));
 
-        let mut stream = match self.stream_of(&piece) {
-            Some(at) => self.streams.remove(at),
-            None => Stream::new(&piece),
-        };
+        match self.stream_of(&piece) {
+            Some(at) => self.streams[at..].rotate_left(1),
+            None => self.streams.push(Stream::default()),
+        }
+        let Some(stream) = self.streams.last_mut() else { return };
         if stream.reporter.is_anonymous() {
-            stream.reporter.node.clone_from(&piece.node);
-            stream.reporter.component.clone_from(&piece.component);
+            stream.reporter.node = piece.node.map(str::to_owned);
+            stream.reporter.component = piece.component.map(str::to_owned);
         }
         stream.push(piece, found);
-        self.streams.push(stream);
         if self.streams.len() > MAX_STREAMS {
             self.streams.remove(0).finish(found);
         }
@@ -60,7 +61,7 @@ impl Collector {
         self.events.finish(found);
     }
 
-    fn stream_of(&self, piece: &Piece) -> Option<usize> {
+    fn stream_of(&self, piece: &Piece<&str>) -> Option<usize> {
         // The rest of a wrapped line has no envelope to say whose it is, and a wrap between words
         // may leave the envelope alone on the row above. A paste may start after the first envelope.
         let last = self.streams.last()?;
@@ -71,7 +72,8 @@ impl Collector {
             return Some(self.streams.len() - 1);
         }
         let is_own = |stream: &Stream| {
-            stream.reporter.node == piece.node && stream.reporter.component == piece.component
+            stream.reporter.node.as_deref() == piece.node
+                && stream.reporter.component.as_deref() == piece.component
         };
         self.streams.iter().position(is_own)
     }
@@ -90,21 +92,17 @@ struct Stream {
 }
 
 impl Stream {
-    fn new(piece: &Piece) -> Self {
-        let reporter =
-            Reporter { node: piece.node.clone(), component: piece.component.clone(), held: None };
-        Self { reporter, ..Self::default() }
-    }
-
-    fn push(&mut self, piece: Piece, found: &mut dyn FnMut(Trace)) {
+    fn push(&mut self, piece: Piece<&str>, found: &mut dyn FnMut(Trace)) {
         let Self { last_line, run, unwrapper, order, gatherer, reporter } = self;
-        *last_line = piece.line.saturating_add(piece.text.lines().skip(1).count() as u64);
-        *run = if begins_nothing(&piece) { *run + 1 } else { 0 };
+        *last_line = piece.line.saturating_add(lines(piece.text).skip(1).count() as u64);
+        let may_open = may_open(piece.text);
+        let may_begin = may_open || piece.level.is_some() || piece.text.contains("goroutine ");
+        *run = if may_begin { 0 } else { *run + 1 };
         if *run > MAX_RUN && order.is_forward() {
             return;
         }
         let mut report = |dump| reporter.push(dump, found);
-        unwrapper.push(piece, &mut |line| {
+        unwrapper.push(piece, may_open, &mut |line| {
             order.push(line, &mut |line| gatherer.push(line, &mut report))
         });
     }
@@ -118,11 +116,6 @@ impl Stream {
         gatherer.flush(&mut report);
         reporter.held.into_iter().for_each(|(_, trace)| found(trace));
     }
-}
-
-/// Whether `piece` holds neither an opening nor a goroutine's header.
-fn begins_nothing(piece: &Piece) -> bool {
-    piece.level.is_none() && !piece.text.contains("goroutine ") && !may_open(&piece.text)
 }
 
 /// Holds each crash back until the next: a handler logs a panic and raises it again, and the

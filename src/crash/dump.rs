@@ -1,17 +1,19 @@
 //! Gathers lines into dumps: an opening, the stack that it is about, and the other goroutines.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
+use super::calls::Calls;
+use super::line::Line;
 use super::opening::{Kind, MAX_MESSAGE, Opening};
-use super::token::{Token, tokens};
-use super::unwrap::Line;
+use super::token::Token;
 use super::{MAX_TEXT, frame};
 use crate::model::{Frame, GoroutineGroup, Stamp};
 
-/// Go itself prints no more of a stack.
-const MAX_FRAMES: usize = 100;
 /// Once a dump's groups hold this many frames, goroutines with new stacks are only counted.
 const MAX_GROUPED_FRAMES: usize = 5000;
+
+const CREATOR: &str = "created by ";
 
 /// Where something starts, and its lines as evidence.
 #[derive(Default)]
@@ -39,7 +41,9 @@ pub struct Stack {
     /// `None` if the header is missing.
     pub id: Option<u64>,
     pub state: String,
+    /// Made from its `calls` once it has ended.
     pub frames: Vec<Frame>,
+    calls: Calls,
     pub excerpt: Excerpt,
     /// Whether it is quoted in a log record.
     pub is_logged: bool,
@@ -52,21 +56,6 @@ impl Stack {
     pub fn is_active(&self) -> bool {
         self.id.is_none() || matches!(&*self.state, "running" | "syscall" | "copystack")
     }
-
-    fn add(&mut self, token: Token) {
-        if self.is_whole || self.frames.len() >= MAX_FRAMES {
-            return;
-        }
-        match token {
-            Token::Call(function) => self.frames.push(frame::named(function)),
-            Token::Location { file, line } => {
-                let waiting = self.frames.pop_if(|last| last.file.is_none());
-                let frame = waiting.unwrap_or_else(|| frame::unnamed(file));
-                self.frames.push(Frame { file: Some(file.into()), line: Some(line), ..frame });
-            }
-            Token::Goroutine { .. } => {}
-        }
-    }
 }
 
 #[derive(Default)]
@@ -78,6 +67,8 @@ pub struct Dump {
     /// The stack that the opening is about.
     pub first: Option<Stack>,
     others: IndexMap<(String, Vec<Frame>), u64, rustc_hash::FxBuildHasher>,
+    /// Which of those a state and calls belong to.
+    groups: FxHashMap<(String, Calls), usize>,
     grouped_frames: usize,
 }
 
@@ -98,11 +89,18 @@ impl Dump {
     }
 
     fn group(&mut self, stack: Stack) {
-        let mut key = (stack.state, stack.frames);
+        let printed = (stack.state, stack.calls);
+        if let Some(group) = self.groups.get(&printed) {
+            self.others[*group] += 1;
+            return;
+        }
+        let mut key = (printed.0.clone(), printed.1.frames());
         if !self.others.contains_key(&key) {
             self.grouped_frames += key.1.len() + 1;
             if self.grouped_frames > MAX_GROUPED_FRAMES {
                 key = ("not grouped".into(), Vec::new());
+            } else {
+                self.groups.insert(printed, self.others.len());
             }
         }
         *self.others.entry(key).or_default() += 1;
@@ -123,7 +121,7 @@ pub struct Gatherer {
 impl Gatherer {
     pub fn push(&mut self, line: Line, out: &mut dyn FnMut(Dump)) {
         let opening = Opening::find(&line);
-        let is_blank = line.text.trim().is_empty();
+        let is_blank = line.text().trim().is_empty();
         let from = opening.as_ref().map_or(0, |opening| opening.end);
         let previous = self.unfinished.take();
         let is_message = match opening {
@@ -131,7 +129,7 @@ impl Gatherer {
                 self.open(opening, &line, out);
                 true
             }
-            _ if is_blank || tokens(&line.text).next().is_some() => false,
+            _ if is_blank || line.tokens().next().is_some() => false,
             _ => previous.is_some_and(|previous| self.extend_message(previous, &line)),
         };
         let has_tokens = self.read_stacks(&line, from, out);
@@ -184,7 +182,7 @@ impl Gatherer {
             Some(_) => {}
             None => self.flush(out),
         }
-        self.dump.excerpt.add(line, &line.text[..opening.end]);
+        self.dump.excerpt.add(line, &line.text()[..opening.end]);
         self.dump.lines.push(line.record);
         self.dump.opening = Some(opening);
         self.indent = line.indent();
@@ -193,7 +191,7 @@ impl Gatherer {
     /// Adds `line` to the message if it goes on from the opening, in record `previous`.
     fn extend_message(&mut self, previous: u64, line: &Line) -> bool {
         let Some(open) = &mut self.dump.opening else { return false };
-        let text = line.text.trim_start();
+        let text = line.text().trim_start();
         let is_field = open.kind == Kind::Observed && text.starts_with("panic=");
         // PowerShell puts its own `At line:` after the first line of a program's error output.
         let ends_message = ["panic: ", "[signal ", "PC=0x", "stacktrace=", "At line:"]
@@ -206,15 +204,15 @@ impl Gatherer {
             open.more.push(' ');
         }
         open.more.push_str(&text[..text.floor_char_boundary(MAX_MESSAGE)]);
-        self.dump.excerpt.add(line, &line.text);
+        self.dump.excerpt.add(line, line.text());
         true
     }
 
     /// Reads the tokens in `line` after byte `from`, and says whether there were any.
     fn read_stacks(&mut self, line: &Line, from: usize, out: &mut dyn FnMut(Dump)) -> bool {
-        let text = &line.text[from..];
+        let text = &line.text()[from..];
         let mut done = 0;
-        for (range, token) in tokens(text) {
+        for (range, token) in line.tokens_in(from..line.text().len()) {
             self.note_creator(&text[done..range.start]);
             done = range.end;
             if let Token::Goroutine { id, state } = token {
@@ -232,7 +230,7 @@ impl Gatherer {
                 self.stack = Some(Stack::default());
             }
             if let Some(stack) = self.stack.as_mut().filter(|stack| !stack.is_whole) {
-                stack.add(token);
+                stack.calls.add(token);
                 let indent = if matches!(token, Token::Location { .. }) { "\t" } else { "" };
                 if stack.is_active() {
                     stack.excerpt.add(line, &[indent, &text[range]].concat());
@@ -245,20 +243,25 @@ impl Gatherer {
 
     fn note_creator(&mut self, between_tokens: &str) {
         if let Some(stack) = &mut self.stack {
-            stack.is_whole |= between_tokens.contains("created by ");
+            stack.is_whole |=
+                between_tokens.len() >= CREATOR.len() && between_tokens.contains(CREATOR);
         }
     }
 
     fn close_stack(&mut self, out: &mut dyn FnMut(Dump)) {
-        let Some(stack) = self.stack.take() else { return };
+        let Some(mut stack) = self.stack.take() else { return };
+        if self.dump.first.is_some() && !stack.is_active() {
+            return self.dump.group(stack);
+        }
+        stack.frames = stack.calls.frames();
         let Some(first) = &self.dump.first else {
             self.dump.first = Some(stack);
             return;
         };
-        let is_dying = stack.is_active() && frame::is_dying(&stack.frames);
+        let is_dying = frame::is_dying(&stack.frames);
         let is_stray = first.id.is_none() && first.frames.iter().all(|frame| frame.file.is_none());
         // A fault on the runtime's own stack is followed by the goroutine that it was working for.
-        if (first.id == Some(0) || is_stray) && stack.is_active() && !self.dump.has_others() {
+        if (first.id == Some(0) || is_stray) && !self.dump.has_others() {
             self.dump.first = Some(stack);
         } else if !is_dying {
             self.dump.group(stack);

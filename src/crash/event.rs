@@ -55,7 +55,7 @@ pub struct Pairing {
 }
 
 impl Pairing {
-    pub fn push(&mut self, piece: &Piece, event: &Event, found: &mut dyn FnMut(Trace)) {
+    pub fn push(&mut self, piece: &Piece<&str>, event: &Event, found: &mut dyn FnMut(Trace)) {
         if let Some(id) = report_id(event).filter(|_| event.id == Some(1001)) {
             if self.reports.iter().any(|known| known == id) {
                 return;
@@ -89,7 +89,7 @@ impl Pairing {
     }
 }
 
-fn trace(piece: &Piece, event: &Event) -> Trace {
+fn trace(piece: &Piece<&str>, event: &Event) -> Trace {
     let application = param(event, "application").unwrap_or_default();
     let module =
         param(event, "module").filter(|name| *name != "unknown" && !name.starts_with("StackHash"));
@@ -126,7 +126,7 @@ fn trace(piece: &Piece, event: &Event) -> Trace {
         text: piece.text[..piece.text.floor_char_boundary(MAX_TEXT)].to_owned(),
         lines: vec![piece.line],
         stamp: piece.stamp,
-        node: piece.node.clone(),
+        node: piece.node.map(str::to_owned),
         component: Some(program.split(".exe").next().unwrap_or(program).to_owned()),
     }
 }
@@ -137,7 +137,7 @@ mod tests {
     use super::*;
     use crate::model::Stamp;
 
-    fn event(minute: i64, id: u32, name: &str, offset: &str) -> Piece {
+    fn event(minute: i64, id: u32, name: &str, offset: &str) -> Piece<&'static str> {
         let params = [
             ("event_name", name),
             ("application", "Agent.exe"),
@@ -149,12 +149,12 @@ mod tests {
         Piece {
             line: minute.unsigned_abs(),
             stamp: Stamp::utc(minute * MICROS_PER_MINUTE),
-            event: Some(Event { id: Some(id), params, ..Event::default() }),
+            event: Some(Box::new(Event { id: Some(id), params, ..Event::default() })),
             ..Piece::default()
         }
     }
 
-    fn collect(pieces: impl IntoIterator<Item = Piece>) -> Vec<Trace> {
+    fn collect(pieces: impl IntoIterator<Item = Piece<&'static str>>) -> Vec<Trace> {
         let (mut collector, mut traces) = (Collector::default(), Vec::new());
         pieces.into_iter().for_each(|piece| collector.push(piece, &mut |trace| traces.push(trace)));
         collector.finish(&mut |trace| traces.push(trace));

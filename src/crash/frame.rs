@@ -8,7 +8,7 @@ use crate::model::Frame;
 pub const UNKNOWN: &str = "?";
 
 /// The first elements of the standard library's import paths. A path with no dot is not enough:
-/// `main` has none, nor has many a private module.
+/// `main` has none, nor has many a private module. They are in order.
 const STANDARD: &[&str] = &[
     "archive",
     "bufio",
@@ -103,7 +103,7 @@ pub fn named(function: &str) -> Frame {
     let root = function.split('/').next().filter(|root| root.len() < function.len());
     let root = root.or_else(|| function.split('.').next()).unwrap_or(function);
     let name = short_name(function);
-    let library = STANDARD.contains(&root)
+    let library = STANDARD.binary_search(&root).is_ok()
         || is_in(function, LOGGERS)
         || is_in(function, GO_BETWEENS)
         || name.starts_with("_Cfunc_")
@@ -187,6 +187,7 @@ mod tests {
 
     #[test]
     fn tells_libraries_from_the_program() {
+        assert!(STANDARD.is_sorted());
         for function in [
             "encoding/json.Marshal",
             "sync.(*Mutex).Unlock",

@@ -9,14 +9,17 @@
 //! 3. `dump` gathers an `opening` line and the stacks after it, read as `token`s.
 //! 4. `verdict` decides whether that is a crash, and gives it a culprit and a `fingerprint`.
 
+mod calls;
 mod candidate;
 mod collector;
 mod dump;
 mod event;
 mod fingerprint;
 mod frame;
+mod line;
 mod opening;
 mod order;
+mod piece;
 mod relay;
 #[cfg(test)]
 mod tests;
@@ -26,43 +29,14 @@ mod verdict;
 
 pub use candidate::{TRIGGERS, may_belong, starts_trace_line};
 pub use collector::Collector;
+pub use piece::{Piece, Pieces};
 pub use relay::Relay;
 pub use verdict::lost_its_message;
 
-use crate::model::{Crash, Event, Level, Record, Stamp};
+use crate::model::{Crash, Stamp};
 
 /// The most bytes of a trace that are kept as evidence.
 const MAX_TEXT: usize = 4096;
-
-/// A candidate record, owned so that it can leave the worker that read it.
-#[derive(Clone, Debug, Default)]
-pub struct Piece {
-    pub line: u64,
-    /// The body. It may hold several lines, wrapped in mid-word.
-    pub text: String,
-    /// Where in `text` the logger's header ends, if there is one.
-    pub message_at: Option<usize>,
-    pub stamp: Option<Stamp>,
-    pub level: Option<Level>,
-    pub node: Option<String>,
-    pub component: Option<String>,
-    pub event: Option<Event>,
-}
-
-impl Piece {
-    pub fn of(record: &Record) -> Self {
-        Self {
-            line: record.line,
-            text: record.wrapped.unwrap_or(record.body()).to_owned(),
-            message_at: record.has_header.then(|| record.message_at.saturating_sub(record.body_at)),
-            stamp: record.stamp,
-            level: record.level,
-            node: record.node.map(str::to_owned),
-            component: record.component.map(str::to_owned),
-            event: record.event.cloned(),
-        }
-    }
-}
 
 /// One crash, as one file shows it.
 #[derive(Clone, Debug, Default, PartialEq)]

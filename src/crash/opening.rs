@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::token::header_start;
-use super::unwrap::Line;
+use super::line::Line;
 
 /// The most bytes of a message that are kept.
 pub const MAX_MESSAGE: usize = 2048;
@@ -99,11 +98,13 @@ pub struct Opening {
 }
 
 impl Opening {
+    #[inline]
     pub fn find(line: &Line) -> Option<Self> {
-        if !line.is_fatal && !may_open(&line.text) {
-            return None;
-        }
-        let head = &line.text[..header_start(&line.text).unwrap_or(line.text.len())];
+        if line.is_fatal || line.may_open() { Self::read(line) } else { None }
+    }
+
+    fn read(line: &Line) -> Option<Self> {
+        let head = &line.text()[..line.header_start().unwrap_or(line.text().len())];
         let (kind, start, from) = marker(head, line)?;
         let stops = [" [signal ", " PC=0x", "stacktrace=", "\"stacktrace\""];
         let stop = stops.iter().filter_map(|stop| head[from..].find(stop)).min();

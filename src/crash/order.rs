@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 
+use super::line::Line;
 use super::opening::Opening;
-use super::token::{Token, tokens};
-use super::unwrap::Line;
+use super::token::Token;
 
 /// Go prints at most 100 frames of a stack, so a header is met within this many lines.
 const MAX_UNDECIDED: usize = 256;
@@ -38,7 +38,7 @@ impl Order {
         if self.seen == Seen::Forward {
             return out(line);
         }
-        let token = tokens(&line.text).next().map(|(_, token)| token);
+        let token = line.tokens().next().map(|(_, token)| token);
         let opens = Opening::find(&line).is_some();
         if self.seen == Seen::ReversedToOpening && token.is_some() && !opens {
             self.flush(out);
@@ -92,5 +92,5 @@ impl Order {
 }
 
 fn size(line: &Line) -> usize {
-    size_of::<Line>() + line.text.len()
+    size_of::<Line>() + line.text().len()
 }

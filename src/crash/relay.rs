@@ -4,9 +4,9 @@
 //! that closely follow another part of a crash are looked into.
 
 use super::Piece;
+use super::line::Line;
 use super::opening::{Kind, Opening};
 use super::token::{Token, tokens};
-use super::unwrap::Line;
 use crate::model::Record;
 
 /// How many of the parent's own lines may come between two that it relays.
@@ -25,19 +25,25 @@ impl Relay {
         self.until = Some(record.line.saturating_add(REACH));
     }
 
+    /// Whether a record at this line, with a logger's header, is worth looking into.
+    #[inline]
+    pub fn watches(&mut self, line: u64) -> bool {
+        // A block may start in mid-trace. If it did not, the collector drops what this lets by.
+        line <= *self.until.get_or_insert(line.saturating_add(REACH))
+    }
+
     /// Whether `record`, which has a logger's header, is a candidate.
     #[inline]
     pub fn carries_on(&mut self, record: &Record) -> bool {
-        // A block may start in mid-trace. If it did not, the collector drops what this lets by.
-        record.line <= *self.until.get_or_insert(record.line.saturating_add(REACH))
-            && stack_line(record.message()).is_some()
+        self.watches(record.line) && stack_line(record.message()).is_some()
     }
 }
 
 /// The line of a stack that `piece` relays, if it is a logged record that holds just one.
-pub fn relayed(piece: &Piece) -> Option<&str> {
+pub fn relayed<'a>(piece: &Piece<&'a str>) -> Option<&'a str> {
     let line = stack_line(piece.text.get(piece.message_at?..)?)?;
-    let whole = Line { text: piece.text.clone(), message_at: piece.message_at, ..Line::default() };
+    let mut whole = Line::new(piece.text, true);
+    whole.message_at = piece.message_at;
     // The frame `panic(…)` is a mention; `panic: no answer from main.dial()` is more.
     Opening::find(&whole).is_none_or(|opening| opening.kind == Kind::Mention).then_some(line)
 }

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::model::{Level, Record};
 
 const NIL: &str = "runtime error: invalid memory address or nil pointer dereference";
 const CULPRIT: &str = "example.com/netlib/routes.(*Table).lookupGateway";
@@ -48,8 +49,8 @@ fn waiting(id: u32, function: &str) -> String {
 
 /// A small reader: `unit# ` is an envelope, klog's is the only header, and a line that starts
 /// nothing is joined to the record before.
-fn pieces(text: &str) -> Vec<Piece> {
-    let mut pieces: Vec<Piece> = Vec::new();
+fn pieces(text: &str) -> Vec<Piece<String>> {
+    let mut pieces: Vec<Piece<String>> = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         let (unit, body) =
             line.split_once("# ").map_or((None, line), |(unit, body)| (Some(unit), body));
@@ -77,7 +78,7 @@ fn pieces(text: &str) -> Vec<Piece> {
 fn traces(text: &str) -> Vec<Trace> {
     let (mut collector, mut traces) = (Collector::default(), Vec::new());
     for piece in pieces(text) {
-        collector.push(piece, &mut |trace| traces.push(trace));
+        collector.push(piece.map(|text| &*text.leak()), &mut |trace| traces.push(trace));
     }
     collector.finish(&mut |trace| traces.push(trace));
     traces

@@ -2,46 +2,64 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr3_iter, memrchr_iter, memrchr2};
+use memchr::{memchr3_iter, memrchr_iter, memrchr2};
 
 /// How far a token may reach from the punctuation that marks it. This keeps a scan linear.
 const REACH: usize = 512;
 
+pub type Token<'a> = TokenOf<&'a str>;
+
+/// A token whose words are given as `S`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Token<'a> {
+pub enum TokenOf<S> {
     /// `goroutine 7 [chan receive, 2 minutes]:`. The runtime's own stack is goroutine 0.
-    Goroutine { id: u64, state: &'a str },
+    Goroutine { id: u64, state: S },
     /// `main.(*T).run(0x1, {0x2, 0x3})`, perhaps cut short among its arguments.
-    Call(&'a str),
+    Call(S),
     /// `/src/main.go:12 +0x1d`
-    Location { file: &'a str, line: u32 },
+    Location { file: S, line: u32 },
 }
 
-type Found<'a> = (Range<usize>, Token<'a>);
+impl<S> TokenOf<S> {
+    #[inline]
+    pub fn try_map<T>(self, map: impl FnOnce(S) -> Option<T>) -> Option<TokenOf<T>> {
+        Some(match self {
+            Self::Goroutine { id, state } => TokenOf::Goroutine { id, state: map(state)? },
+            Self::Call(name) => TokenOf::Call(map(name)?),
+            Self::Location { file, line } => TokenOf::Location { file: map(file)?, line },
+        })
+    }
+}
+
+pub type Found<'a> = (Range<usize>, Token<'a>);
 
 /// The tokens in one line, with their byte ranges.
 pub fn tokens(line: &str) -> impl Iterator<Item = Found<'_>> {
     let mut done = 0;
-    memchr3_iter(b'(', b'[', b':', line.as_bytes()).filter_map(move |mark| {
-        let from = line.ceil_char_boundary(done.max(mark.saturating_sub(REACH)));
-        let (before, after) = (line.get(from..mark)?, &line[mark + 1..]);
-        let (back, ahead, token) = match line.as_bytes()[mark] {
-            b'(' => call(before, after),
-            b'[' => goroutine(before, after),
-            _ => location(before, after).or_else(|| runtime_stack(before)),
-        }?;
-        done = mark + 1 + ahead;
-        Some((mark - back..done, token))
+    std::iter::from_fn(move || {
+        let found = token_from(line, done);
+        done = found.as_ref().map_or(line.len(), |(range, _)| range.end);
+        found
     })
 }
 
-/// Where the first goroutine header in `line` starts.
-pub fn header_start(line: &str) -> Option<usize> {
-    if memchr(b'[', line.as_bytes()).is_none() && !line.contains("runtime stack") {
+/// The first token that lies after `done`.
+fn token_from(line: &str, done: usize) -> Option<Found<'_>> {
+    if done == line.len() {
         return None;
     }
-    let header = tokens(line).find(|(_, token)| matches!(token, Token::Goroutine { .. }));
-    header.map(|(range, _)| range.start)
+    memchr3_iter(b'(', b'[', b':', &line.as_bytes()[done..]).find_map(|mark| {
+        let mark = done + mark;
+        let from = line.ceil_char_boundary(done.max(mark.saturating_sub(REACH)));
+        let (before, after) = (line.get(from..mark)?, &line[mark + 1..]);
+        let (back, ahead, token) = match line.as_bytes()[mark..] {
+            [b'(', b'*', ..] => None,
+            [b'(', ..] => call(before, after),
+            [b'[', ..] => goroutine(before, after),
+            _ => location(before, after).or_else(|| runtime_stack(before)),
+        }?;
+        Some((mark - back..mark + 1 + ahead, token))
+    })
 }
 
 /// Whether a function's name, package path included, can hold this character.
@@ -64,7 +82,15 @@ const fn table(mut members: &[u8]) -> [bool; 256] {
 
 /// The name that `text` ends with. A dump has thousands of long ones, so ASCII goes by table.
 pub fn last_name(text: &str) -> &str {
-    let ascii = text.bytes().rposition(|byte| !NAME[usize::from(byte)]).map_or(0, |at| at + 1);
+    let is_name = |byte: &u8| NAME[usize::from(*byte)];
+    let eights = text.as_bytes().as_rchunks::<8>().1.iter().rev();
+    let clear = 8 * eights
+        .take_while(|eight| eight.iter().fold(true, |all, byte| all & is_name(byte)))
+        .count();
+    let ascii = text.as_bytes()[..text.len() - clear]
+        .iter()
+        .rposition(|byte| !is_name(byte))
+        .map_or(0, |at| at + 1);
     &text[text[..ascii].trim_end_matches(is_name_char).len()..]
 }
 
@@ -80,7 +106,15 @@ fn call<'a>(before: &'a str, after: &str) -> Around<'a> {
     let rest = &after
         [after.bytes().position(|byte| !ARGUMENT[usize::from(byte)]).unwrap_or(after.len())..];
     let arguments = after[..after.len() - rest.len()].trim_end();
-    let opens_with = |start: &str| arguments.starts_with(start) || start.starts_with(arguments);
+    let is_list = matches!(
+        arguments.as_bytes(),
+        [] | [b'0']
+            | [b'0', b'x', ..]
+            | [b'{' | b'_', ..]
+            | [b'.']
+            | [b'.', b'.']
+            | [b'.', b'.', b'.', ..]
+    );
     let (rest, closed) = rest.strip_prefix(')').map_or((rest, false), |rest| (rest, true));
     let next = rest.trim_start();
     // Prose mentions `os.Exit()` too, but goes on with words.
@@ -88,12 +122,13 @@ fn call<'a>(before: &'a str, after: &str) -> Around<'a> {
     let ends = next.is_empty()
         || next.starts_with(['"', '>', '`', '…'])
         || closed && next_word.any(|byte| b"/<".contains(&byte));
-    if !ends || !["0x", "{", "...", "_"].into_iter().any(opens_with) {
+    if !ends || !is_list {
         return None;
     }
     let word = last_name(before);
     let name = word.trim_start_matches(|c: char| !c.is_alphabetic());
-    let is_qualified = name.rsplit('/').next().is_some_and(|last| last.contains('.'))
+    let is_qualified = memrchr2(b'/', b'.', name.as_bytes())
+        .is_some_and(|at| name.as_bytes()[at] == b'.')
         && name.ends_with(|c: char| c.is_alphanumeric() || c == ']' || c == '_');
     (is_qualified || name == "panic").then_some((
         name.len(),
@@ -123,18 +158,23 @@ fn runtime_stack(before: &str) -> Around<'static> {
 }
 
 fn location<'a>(before: &'a str, after: &str) -> Around<'a> {
-    if ![".go", ".s", ".c", "<autogenerated>"].iter().any(|end| before.ends_with(end)) {
+    if !matches!(before.as_bytes(), [.., b'.', b'g', b'o'] | [.., b'.', b's' | b'c'])
+        && !before.ends_with("<autogenerated>")
+    {
         return None;
     }
-    let mut rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
+    let mut rest = &after[after.bytes().take_while(u8::is_ascii_digit).count()..];
     let line = after[..after.len() - rest.len()].parse().ok()?;
     // A logger's header has `]`, `:` or a quote here.
     if rest.starts_with(|c: char| !c.is_whitespace() && c != '+') {
         return None;
     }
     for key in ["+0x", "fp=0x", "sp=0x", "pc=0x"] {
+        if rest.is_empty() {
+            break;
+        }
         if let Some(digits) = rest.trim_start().strip_prefix(key) {
-            rest = digits.trim_start_matches(|c: char| c.is_ascii_hexdigit());
+            rest = &digits[digits.bytes().take_while(u8::is_ascii_hexdigit).count()..];
         }
     }
     let word = memrchr2(b' ', b'\t', before.as_bytes()).map_or(0, |space| space + 1);

@@ -7,7 +7,9 @@ use memchr::memchr;
 
 use super::framing::{Framing, Section};
 use super::line::Line;
-use super::{event, header, join, quick, tone};
+use super::reader::{Placed, Reader};
+use super::sink::Sink;
+use super::{event, header, join, tone};
 use crate::model::{Event, Level, Record};
 use crate::text::{unescape, unwrap};
 
@@ -26,32 +28,30 @@ pub fn records(
     first_line: u64,
     framing: Framing,
     section: &Section,
-    emit: &mut impl FnMut(&Record),
+    sink: &mut impl Sink,
 ) {
     let mut sections = framing.sections(text.as_bytes()).peekable();
-    let mut writer = Writer { section: section.clone(), buffers: Buffers::default(), emit };
+    let mut writer = Writer { section: section.clone(), buffers: Buffers::default(), sink };
     let mut open: Option<Open> = None;
     let (mut at, mut number) = (0, first_line);
-    let is_plain = !framing.is_multi_node();
+    let mut reader = Reader::new(text, framing.node_prefix);
     while at < text.len() {
-        if is_plain
-            && open.as_ref().is_none_or(|open| !open.last().partial)
-            && let Some((record, used)) = quick::klog_record(&text[at..])
-        {
-            writer.flush(&mut open, text);
-            (writer.emit)(&Record { line: number, ..record });
-            (at, number) = (at + used, number + 1);
-            continue;
-        }
         if let [b'\n', ..] | [b'\r', b'\n', ..] = text.as_bytes()[at..] {
             writer.flush(&mut open, text);
             at += 1 + usize::from(text.as_bytes()[at] == b'\r');
             number += 1;
             continue;
         }
-        let end = memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length);
-        let raw = text[at..end].strip_suffix('\r').unwrap_or(&text[at..end]);
-        let mut line = Line::parse(raw, framing.node_prefix);
+        let mut placed = reader.read(at, number);
+        if placed.is_direct
+            && !framing.is_multi_node()
+            && open.as_ref().is_none_or(|open| !open.last().partial)
+        {
+            writer.flush(&mut open, text);
+            reader.skim(&mut placed, writer.sink);
+            (at, number) = (placed.at, placed.number);
+        }
+        let Placed { mut line, stretch, .. } = placed;
         let opened = sections.next_if(|(start, _)| *start <= at);
 
         if line.header.is_none()
@@ -71,7 +71,8 @@ pub fn records(
         }
         let mut start = at;
         loop {
-            let glued = header::glued_record(&line);
+            let may_be_glued = stretch.after_clock > start + line.message_at;
+            let glued = if may_be_glued { header::glued_record(&line) } else { None };
             let rest = glued.map(|cut| &line.raw[cut..]);
             if let Some(cut) = glued {
                 line.raw = &line.raw[..cut];
@@ -87,14 +88,14 @@ pub fn records(
             let (Some(cut), Some(rest)) = (glued, rest) else { break };
             (line, start) = (Line::parse(rest, false), start + cut);
         }
-        (at, number) = (end + 1, number + 1);
+        (at, number) = (stretch.end + 1, number + 1);
     }
     writer.flush(&mut open, text);
 }
 
 /// Decodes an event that came from a whole export.
-pub fn event_record(event: &Event, emit: &mut impl FnMut(&Record)) {
-    let mut writer = Writer { section: Section::default(), buffers: Buffers::default(), emit };
+pub fn event_record(event: &Event, sink: &mut impl Sink) {
+    let mut writer = Writer { section: Section::default(), buffers: Buffers::default(), sink };
     writer.event(event, event.line, &event.message);
 }
 
@@ -121,6 +122,7 @@ struct Open<'a> {
     more: Option<Box<More<'a>>>,
 }
 
+#[derive(Default)]
 struct More<'a> {
     last: Line<'a>,
     earlier_width: usize,
@@ -156,20 +158,21 @@ impl<'a> Open<'a> {
             self.last().partial,
             self.last().raw.len() - self.last().start.min(self.last().raw.len()),
         );
-        let (mut body, lines) = match self.more.take() {
-            Some(more) => (more.body, more.lines),
-            None => (self.first.body().to_owned(), 1),
-        };
+        let more = self.more.get_or_insert_with(|| {
+            let mut body = String::with_capacity(self.first.raw.len() + line.raw.len());
+            body.push_str(self.first.body());
+            Box::new(More { lines: 1, body, ..More::default() })
+        });
         if !was_split {
-            body.push('\n');
+            more.body.push('\n');
         }
         // rsyslog writes a tab as `#011`.
         match line.body().strip_prefix("#011") {
-            Some(rest) => body.extend(["\t", rest]),
-            None => body.push_str(line.body()),
+            Some(rest) => more.body.extend(["\t", rest]),
+            None => more.body.push_str(line.body()),
         }
-        let end = start + line.raw.len();
-        self.more = Some(Box::new(More { last: line, earlier_width, end, lines: lines + 1, body }));
+        (more.earlier_width, more.end) = (earlier_width, start + line.raw.len());
+        (more.last, more.lines) = (line, more.lines + 1);
     }
 }
 
@@ -203,13 +206,13 @@ impl Buffers {
     }
 }
 
-struct Writer<'e, F> {
+struct Writer<'e, S> {
     section: Section,
     buffers: Buffers,
-    emit: &'e mut F,
+    sink: &'e mut S,
 }
 
-impl<F: FnMut(&Record)> Writer<'_, F> {
+impl<S: Sink> Writer<'_, S> {
     #[inline]
     fn flush(&mut self, open: &mut Option<Open>, block: &str) {
         if let Some(record) = open {
@@ -241,7 +244,7 @@ impl<F: FnMut(&Record)> Writer<'_, F> {
         {
             record.level = Some(Level::Error);
         }
-        (self.emit)(&record);
+        self.sink.record(&record);
     }
 
     /// A klog or logrus line in an event's message keeps its own level.
@@ -249,7 +252,7 @@ impl<F: FnMut(&Record)> Writer<'_, F> {
         let mut first = Line { raw: &event.message, stamp: event.stamp, ..Line::default() };
         header::read(&mut first);
         let text = self.buffers.decode(&first, None);
-        (self.emit)(&Record {
+        self.sink.record(&Record {
             line,
             raw,
             level: first.level.or(event.level),
@@ -265,7 +268,6 @@ impl<F: FnMut(&Record)> Writer<'_, F> {
 #[inline]
 fn record_of<'a>(first: &Line, text: &'a str) -> Record<'a> {
     let offset = |at: usize| text.floor_char_boundary(at - first.start);
-    let envelope = first.envelope.filter(|envelope| *envelope != "timed");
     Record {
         text,
         body_at: offset(first.body_at),
@@ -273,7 +275,7 @@ fn record_of<'a>(first: &Line, text: &'a str) -> Record<'a> {
         stamp: first.stamp,
         offset_hint: first.offset_hint,
         level: first.level,
-        format: envelope.or(first.header).unwrap_or("text"),
+        format: first.format(),
         has_header: first.header.is_some(),
         ..Record::default()
     }
@@ -285,7 +287,7 @@ mod tests {
 
     fn decoded(text: &str) -> Vec<(u64, String)> {
         let mut found = Vec::new();
-        records(text, 1, Framing::default(), &Section::default(), &mut |record| {
+        records(text, 1, Framing::default(), &Section::default(), &mut |record: &Record| {
             found.push((record.line, record.body().to_owned()));
         });
         found
@@ -296,42 +298,6 @@ mod tests {
     }
 
     const KLOG: &str = "E0305 10:00:01.500000 42 kubelet.go:12]";
-
-    #[test]
-    fn the_short_cut_for_klog_changes_nothing() {
-        let parts = [
-            KLOG,
-            KLOG,
-            KLOG,
-            "I0305 10:00:59 7",
-            "E0305 10:00:61.5 7 a.go:1]",
-            " ",
-            " a[0] ",
-            "b.go:7] ",
-            "\\\"",
-            "é",
-            "\r\n",
-            "\n",
-            "\n",
-            "\n",
-        ];
-        let never = Box::leak(Box::new(regex::bytes::Regex::new("no such section").unwrap()));
-        let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..3000 {
-            let text: String = (0..12)
-                .map(|_| parts[random.usize(..parts.len())])
-                .flat_map(|part| [part, if part == KLOG { " " } else { "" }])
-                .collect();
-            let [short, general] = [None, Some(&*never)].map(|section| {
-                let (framing, mut found) = (Framing { section, node_prefix: false }, Vec::new());
-                records(&text, 1, framing, &Section::default(), &mut |record| {
-                    found.push(format!("{record:?}"))
-                });
-                found
-            });
-            assert_eq!(short, general, "{text:?}");
-        }
-    }
 
     #[test]
     fn a_wrapped_record_is_one() {

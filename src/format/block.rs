@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::assemble;
 use super::event::evtx;
 use super::framing::{Framing, Section};
+use super::sink::Sink;
 use crate::input::contain;
 use crate::model::{Event, Record};
 use crate::text::decode::clean;
@@ -73,7 +74,7 @@ impl Block {
         match self {
             Self::Events(events) => Contents { events: events.into(), ..empty },
             Self::Evtx(bytes) => {
-                let chunk = contain(|| evtx::parse_chunk(bytes.clone()));
+                let chunk = contain(|| evtx::parse_chunk(bytes));
                 let (events, unreadable) =
                     chunk.map_or((Vec::new(), 1), |chunk| (chunk.events, chunk.unreadable));
                 Contents {
@@ -94,23 +95,26 @@ impl Block {
 impl Contents<'_> {
     /// Gives each record to `emit`, in order.
     pub fn records(&self, mut emit: impl FnMut(&Record)) {
-        self.events.iter().for_each(|event| assemble::event_record(event, &mut emit));
+        self.read(&mut emit);
+    }
+
+    pub fn read(&self, sink: &mut impl Sink) {
+        self.events.iter().for_each(|event| assemble::event_record(event, sink));
         if let Some(block) = self.lines {
-            assemble::records(
-                &self.text,
-                block.first_line,
-                block.framing,
-                &block.section,
-                &mut emit,
-            );
+            assemble::records(&self.text, block.first_line, block.framing, &block.section, sink);
         }
     }
 
-    /// Where `record` stands in the text, if it does.
+    /// Its lines, if it has any.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where a part of a record stands in the text, unless decoding made a copy of it.
     #[inline]
-    pub fn locate(&self, record: &Record) -> Option<Range<usize>> {
-        let start = self.text.as_bytes().element_offset(record.raw.as_bytes().first()?)?;
-        Some(start..start + record.raw.len())
+    pub fn locate(&self, part: &str) -> Option<Range<usize>> {
+        let start = self.text.as_bytes().element_offset(part.as_bytes().first()?)?;
+        Some(start..start + part.len())
     }
 
     /// The whole lines just before and just after a place, however the file was cut into blocks.

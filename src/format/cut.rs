@@ -10,6 +10,7 @@ use super::framing::{Framing, Section};
 use super::line::Line;
 use super::{assemble, event, join};
 use crate::crash;
+use crate::model::Record;
 use crate::text::decode::clean;
 
 /// How many lines from the end of the buffer are tried as a certain start.
@@ -164,7 +165,7 @@ impl<'e> Cutter<'e> {
         } else {
             0
         };
-        assemble::records(&text, 0, self.framing, &self.section, &mut |record| {
+        assemble::records(&text, 0, self.framing, &self.section, &mut |record: &Record| {
             let start = record.raw.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
             if (1..=latest).contains(&start) && text.as_bytes()[start - 1] == b'\n' {
                 line = record.line;

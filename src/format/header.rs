@@ -12,7 +12,7 @@ use crate::model::{Level, Stamp};
 static LOGRUS_TIME: LazyLock<Finder> = LazyLock::new(|| Finder::new("time=\""));
 
 /// The longest klog header, and the longest label before an embedded one.
-pub const KLOG_REACH: usize = 100;
+const KLOG_REACH: usize = 100;
 
 struct Header<'a> {
     format: &'static str,
@@ -28,12 +28,12 @@ pub fn opens(text: &str) -> bool {
 }
 
 /// Reads a klog or logrus header at the start of the line's body. False if there is none.
-#[inline]
+#[inline(always)]
 pub fn read(line: &mut Line) -> bool {
     line.header.is_some() || read_at(line, line.body_at)
 }
 
-#[inline]
+#[inline(always)]
 fn read_at(line: &mut Line, at: usize) -> bool {
     let Some(Header { format, stamp, offset, level, message }) = parse(&line.text()[at..]) else {
         return false;
@@ -47,7 +47,7 @@ fn read_at(line: &mut Line, at: usize) -> bool {
     true
 }
 
-#[inline]
+#[inline(always)]
 fn parse(text: &str) -> Option<Header<'_>> {
     match text.as_bytes() {
         [b'I' | b'W' | b'E' | b'F', b'0' | b'1', ..] => klog(text),
@@ -69,38 +69,27 @@ fn level_of_letter(letter: u8) -> Option<Level> {
 }
 
 /// `E0305 10:00:01.500000     412 main.go:12] `
-#[inline]
+#[inline(always)]
 fn klog(text: &str) -> Option<Header<'_>> {
-    let (level, stamp, rest) = klog_start(text)?;
+    let level = level_of_letter(*text.as_bytes().first()?);
+    let (stamp, rest) = time::klog(&text[1..])?;
     let near = &rest.as_bytes()[..rest.len().min(KLOG_REACH)];
     let message = memchr(b']', near).map_or(rest, |end| &rest[end + 1..]);
     let message = message.strip_prefix(' ').unwrap_or(message);
-    Some(Header { format: "klog", stamp: Some(stamp), offset: None, level: Some(level), message })
-}
-
-/// The level and time that open a klog header, and the text after them.
-#[inline(always)]
-pub fn klog_start(text: &str) -> Option<(Level, Stamp, &str)> {
-    let level = match text.as_bytes().first()? {
-        b'I' => Level::Info,
-        b'W' => Level::Warning,
-        b'E' => Level::Error,
-        b'F' => Level::Fatal,
-        _ => return None,
-    };
-    let (stamp, rest) = time::klog(&text[1..])?;
-    Some((level, stamp, rest))
+    Some(Header { format: "klog", stamp: Some(stamp), offset: None, level, message })
 }
 
 /// Whether `text` ends as `main.go:12` does.
 #[inline]
-pub fn ends_in_location(text: &[u8]) -> bool {
+fn ends_in_location(text: &[u8]) -> bool {
     let digits = text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
     digits > 0 && text[..text.len() - digits].ends_with(b".go:")
 }
 
 /// `time="2024-03-05T10:00:01Z" level=error msg=`, and logfmt with `ts=` or no time.
+#[inline]
 fn logrus(text: &str) -> Option<Header<'_>> {
+    #[inline(always)]
     fn unquoted(text: &str) -> &str {
         match text.as_bytes() {
             [b'"', b'0'..=b'9' | b' ', ..] => &text[1..],
@@ -114,6 +103,12 @@ fn logrus(text: &str) -> Option<Header<'_>> {
     };
     let rest = time.map_or(text, |time| unquoted(time.rest).trim_ascii_start());
     let (level, rest) = match rest.strip_prefix("level=") {
+        Some(value) if let Some(rest) = value.strip_prefix("info ") => {
+            (Some(Level::Info), rest.trim_ascii_start())
+        }
+        Some(value) if let Some(rest) = value.strip_prefix("debug ") => {
+            (Some(Level::Debug), rest.trim_ascii_start())
+        }
         Some(value) => {
             let end = value.bytes().take_while(u8::is_ascii_alphabetic).count();
             (Level::from_word(&value[..end]), value[end..].trim_ascii_start())
@@ -198,12 +193,11 @@ fn level_word(text: &str, after_time: bool) -> Option<(Level, &str)> {
 }
 
 /// Where a second record starts inside this line, because a paste lost a line break.
-#[inline]
 pub fn glued_record(line: &Line) -> Option<usize> {
     if line.decoded.is_some() || line.envelope.is_some() {
         return None;
     }
-    let (text, from) = (line.raw, line.message_at);
+    let (text, from, header) = (line.raw, line.message_at, line.header);
     let message = &text.as_bytes()[from..];
     let stands_free = |at: &usize| {
         let before = text[from..*at].trim_end();
@@ -212,7 +206,7 @@ pub fn glued_record(line: &Line) -> Option<usize> {
             || before.ends_with("\\n");
         !before.is_empty() && !is_quoted && !before.ends_with(": \"")
     };
-    if line.header != Some("logrus") {
+    if header != Some("logrus") {
         for file in
             memchr::memchr_iter(b']', message).filter(|at| ends_in_location(&message[..*at]))
         {
@@ -226,7 +220,7 @@ pub fn glued_record(line: &Line) -> Option<usize> {
             }
         }
     }
-    if line.header == Some("klog") {
+    if header == Some("klog") {
         return None;
     }
     let is_record = |at: &usize| {

@@ -6,7 +6,7 @@
 
 use super::line::Line;
 use crate::crash;
-use crate::text::is_connective;
+use crate::text::{is_connective, starts_with_any};
 
 /// No console or mail program wraps narrower than this.
 const NARROWEST: usize = 38;
@@ -148,10 +148,10 @@ fn stands_apart(open: &Open, body: &str) -> bool {
     let is_sentence = matches!(body.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..]);
     let is_repeat = same_opening(first, body)
         || same_opening(before, body) && (open.first.header.is_none() || is_sentence);
-    crash::starts_trace_line(body)
+    opens_item(body)
+        || crash::starts_trace_line(body)
         || is_repeat
         || opens_phase(body) && !ends_mid_sentence(before)
-        || opens_item(body)
         || is_prompt(body)
         || after_fence
         || after_error
@@ -161,7 +161,7 @@ fn stands_apart(open: &Open, body: &str) -> bool {
 /// A shell's prompt, such as `PS C:\>`, `C:\k>` or `root@node:~#`.
 fn is_prompt(text: &str) -> bool {
     let word = text.split(' ').next().unwrap_or_default();
-    ["PS /", "PS>", "$ ", "[root@"].iter().any(|start| text.starts_with(start))
+    starts_with_any(text, &["PS /", "PS>", "$ ", "[root@"])
         || text.starts_with("PS ") && text.get(4..6) == Some(":\\")
         || word.get(1..3) == Some(":\\") && word.contains('>')
         || word.contains('@') && word.contains(':') && word.ends_with(['$', '#'])
@@ -232,10 +232,7 @@ fn opens_item(body: &str) -> bool {
         && text.len() < body.len()
         && text.starts_with(['{', '}', '[', ']']);
     let starts = ["• ", "* ", "-- ", "====", "```", "● ", "***", "# ", "## ", "### ", "</details"];
-    is_event_row(text)
-        || is_json
-        || is_bracket
-        || starts.iter().any(|start| text.starts_with(start))
+    starts_with_any(text, &starts) || is_json || is_bracket || is_event_row(text)
 }
 
 /// A Kubernetes event: its type and reason stand beside an age, also where a browser has squeezed

@@ -17,6 +17,8 @@ pub struct Line<'a> {
     pub body_at: usize,
     pub message_at: usize,
     pub stamp: Option<Stamp>,
+    /// Where the envelope or header that gave the stamp starts.
+    pub timed_at: usize,
     pub offset_hint: Option<i16>,
     pub level: Option<Level>,
     pub node: Range<usize>,
@@ -37,27 +39,43 @@ impl<'a> Line<'a> {
         if node_prefix {
             envelope::peel_node(&mut line);
         }
-        // Most lines of a large log open with a header, so that comes first.
-        while !header::read(&mut line) && envelope::peel(&mut line) {}
-        if line.header.is_none() {
-            line.message_at = line.body_at;
-            header::read_loose(&mut line);
+        if !header::read(&mut line) {
+            line.read_bare();
         }
         line
     }
 
+    /// Parses a body that opens with no header.
+    pub fn read_bare(&mut self) {
+        while envelope::peel(self) && !header::read(self) {}
+        if self.header.is_none() {
+            self.message_at = self.body_at;
+            header::read_loose(self);
+        }
+    }
+
+    /// The name of the format of a record that it opens.
+    #[inline]
+    pub fn format(&self) -> &'static str {
+        self.envelope.filter(|envelope| *envelope != "timed").or(self.header).unwrap_or("text")
+    }
+
+    #[inline(always)]
     pub fn text(&self) -> &str {
         self.decoded.as_deref().unwrap_or(self.raw)
     }
 
+    #[inline]
     pub fn body(&self) -> &str {
         &self.text()[self.body_at..]
     }
 
+    #[inline]
     pub fn node(&self) -> Option<&str> {
         (!self.node.is_empty()).then(|| &self.text()[self.node.clone()])
     }
 
+    #[inline]
     pub fn component(&self) -> Option<&str> {
         if self.component.is_empty() {
             return (self.envelope == Some("dmesg")).then_some("kernel");
@@ -66,22 +84,26 @@ impl<'a> Line<'a> {
     }
 
     /// The offset at which the last `rest` bytes of the text start.
+    #[inline]
     pub fn offset_of(&self, rest: &str) -> usize {
         self.text().len() - rest.len()
     }
 
     /// Takes a time from an inner layer. Of two times the fuller one is kept, and the difference
     /// between a wall clock and an instant tells the zone.
-    #[inline]
+    #[inline(always)]
     pub fn add_stamp(&mut self, inner: Stamp, offset: Option<i16>) {
         self.offset_hint = self.offset_hint.or(offset);
         let Some(outer) = self.stamp else {
-            self.stamp = Some(inner);
+            (self.stamp, self.timed_at) = (Some(inner), self.body_at);
             return;
         };
         let (lesser, fuller) =
             if inner.precision < outer.precision { (inner, outer) } else { (outer, inner) };
         self.stamp = Some(fuller);
+        if inner.precision >= outer.precision {
+            self.timed_at = self.body_at;
+        }
         if fuller.precision == Precision::Utc && lesser.precision != Precision::Utc {
             self.offset_hint = self.offset_hint.or_else(|| zone_between(lesser, fuller));
         }

@@ -13,11 +13,16 @@ mod header;
 mod join;
 mod json;
 mod line;
-mod quick;
+mod marks;
+mod mould;
+mod reader;
+mod recall;
+mod sink;
 mod time;
 mod tone;
 
 pub use block::{Block, Contents, Flaws};
 pub use file::{FileOutcome, Sizes, read_file};
 pub use framing::Framing;
+pub use sink::{Run, Sink};
 pub use time::parse_time;

@@ -56,15 +56,23 @@ fn clock(text: &str) -> Option<(i64, &str)> {
     if bytes.len() < 8 || bytes[2] != b':' || bytes[5] != b':' {
         return None;
     }
-    let whole = micros_of_day(two(bytes, 0)?, two(bytes, 3)?, two(bytes, 6)?)?;
-    if !matches!(bytes[8..], [b'.' | b',', b'0'..=b'9', ..]) {
-        return Some((whole, &text[8..]));
+    let minute = micros_of_day(two(bytes, 0)?, two(bytes, 3)?, 0)?;
+    let (seconds, length) = seconds(&bytes[6..])?;
+    Some((minute + seconds, &text[6 + length..]))
+}
+
+/// `ss` with any fraction: the microseconds, and the bytes that they take.
+#[inline(always)]
+pub fn seconds(bytes: &[u8]) -> Option<(i64, usize)> {
+    let whole = micros_of_day(0, 0, two(bytes, 0)?)?;
+    if !matches!(bytes[2..], [b'.' | b',', b'0'..=b'9', ..]) {
+        return Some((whole, 2));
     }
     // Up to eight digits at once: mark the bytes that are none, and add the rest up by pairs.
     let mut word = [b' '; 8];
-    match bytes[9..].first_chunk() {
+    match bytes[3..].first_chunk() {
         Some(whole) => word = *whole,
-        None => word[..bytes.len() - 9].copy_from_slice(&bytes[9..]),
+        None => word[..bytes.len() - 3].copy_from_slice(&bytes[3..]),
     }
     let values = u64::from_le_bytes(word) ^ 0x3030_3030_3030_3030;
     let others = (((values & 0x7f7f_7f7f_7f7f_7f7f) + 0x7676_7676_7676_7676) | values)
@@ -74,9 +82,9 @@ fn clock(text: &str) -> Option<(i64, &str)> {
     let pairs = six * 10 + (six >> 8);
     let fraction = (pairs & 0xff) * 10_000 + (pairs >> 16 & 0xff) * 100 + (pairs >> 32 & 0xff);
     if digits == 8 {
-        digits += bytes[17..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        digits += bytes[11..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     }
-    Some((whole + fraction as i64, &text[9 + digits..]))
+    Some((whole + fraction as i64, 3 + digits))
 }
 
 /// `0305 10:00:01.500000`, as in a klog header after its level.
@@ -89,6 +97,7 @@ pub fn klog(text: &str) -> Option<(Stamp, &str)> {
 }
 
 /// `2024-03-05T10:00:01.4Z`, also with slashes, a space for the `T`, an offset or no zone.
+#[inline]
 pub fn iso(text: &str) -> Option<Time<'_>> {
     let bytes = text.as_bytes();
     if !matches!(bytes, [_, _, _, _, b'-' | b'/', _, _, b'-' | b'/', _, _, b'T' | b' ', ..]) {
@@ -124,6 +133,7 @@ fn offset(text: &str) -> Option<(i16, &str)> {
 }
 
 /// `Mar 05 10:00:01`, with the month in any of the usual locales, or as `1月`.
+#[inline]
 pub fn syslog(text: &str) -> Option<(Stamp, &str)> {
     let space = text.bytes().take(10).position(|byte| byte == b' ')?;
     let rest = text[space..].trim_ascii_start();

@@ -36,6 +36,75 @@ fn damaged_logs_are_read_alike_in_any_blocks() {
     mutate(formats, &seeds::logs());
 }
 
+/// Lines that mostly repeat the shape of the one before, so that many fit its mould.
+#[test]
+fn skimming_changes_nothing() {
+    let parts: [&[&str]; 4] = [
+        &[
+            "",
+            "",
+            "Mar 05 10:00:# n1 kubelet[7]: ",
+            "Mar 05 10:01:# n1 kubelet[7]: ",
+            "Mar  5 02:00:# n2 dockerd: ",
+            "2024-03-05T10:00:#Z stderr F ",
+            "2024-03-05T10:00:#Z stderr P ",
+            "2024-03-05T10:07:#Z stdout F ",
+            "2024-03-05T10:00:#+0100 n1 kubelet[7]: ",
+            "2024-03-05T10:00:# ",
+            "> ",
+        ],
+        &[
+            "I0305 10:00:# 42 a.go:1] ",
+            "I0305 10:00:# 42 a.go:1] ",
+            "W0305 10:00:#",
+            "I0305 10:01:# 7 ",
+            "time=\"2024-03-05T10:00:#Z\" level=info msg=",
+            "time=\"2024-03-05T11:00:#+01:00\" level=debug ",
+            "ts=2024-03-05T10:00:# level=warn",
+            "level=info msg=",
+            "INFO[0000] ",
+            "INFO[2024-03-05T10:00:#Z] ",
+            "",
+        ],
+        &[
+            "",
+            "up",
+            "at 10:00:# a[0]",
+            "\"a\\nb\" é",
+            "\"c:\\\\x\" \\\"",
+            "C:\\temp",
+            "“x”",
+            "so I0305 10:00:# 42 b.go:7] glued",
+            "a time=\"2024-03-05T10:00:#Z\" level=info msg=b",
+        ],
+        &["\n", "\n", "\n", "\r\n", "\n\n", "\n  more\n"],
+    ];
+    let (mut random, mut skimmed) = (Rng::with_seed(3), 0);
+    for _ in 0..300 {
+        let (mut text, mut chosen, mut fraction) =
+            (String::new(), ["", parts[1][0], "", "\n"], ".#");
+        for _ in 0..100 {
+            for (part, choices) in chosen.iter_mut().zip(parts) {
+                *part = if random.u8(..10) == 0 {
+                    choices[random.usize(..choices.len())]
+                } else {
+                    part
+                };
+            }
+            if random.u8(..10) == 0 {
+                fraction = random.choice(["", ".", ".#", ",##", ".###", ".#####"]).unwrap();
+            }
+            let line = chosen.concat().replace('#', &format!("#{fraction}"));
+            text.extend(
+                line.chars()
+                    .map(|c| if c == '#' { format!("{:02}", random.u8(..62)) } else { c.into() }),
+            );
+        }
+        each_block(text.as_bytes(), WHOLE, |block| skimmed += skimming::check(block));
+    }
+    assert!(skimmed > 5000, "{skimmed}");
+}
+
 #[test]
 fn damaged_traces_are_read() {
     mutate(crashes, &seeds::traces());

@@ -121,7 +121,7 @@ fn is_late_day(year: i32, month: u32, day: u32) -> bool {
 }
 
 /// Days since 1970-01-01. This runs for every record, where a calendar type costs too much.
-#[inline]
+#[inline(always)]
 fn days(year: i32, month: u32, day: u32) -> i64 {
     // Years start in March here, which puts the leap day last.
     let (year, month) =

@@ -9,7 +9,8 @@ use super::hits::{Hits, Span};
 use super::names::Name;
 use super::sample::Sample;
 use super::tally::{Hit, HitKind, Ordered, Tally};
-use super::worker::{BlockTally, FileContext, hit};
+use super::verdict::hit;
+use super::worker::{BlockTally, FileContext};
 use crate::crash::{Collector, Trace};
 use crate::format::FileOutcome;
 use crate::input::Unread;
@@ -101,7 +102,7 @@ impl<'a> Merger<'a> {
         }
     }
 
-    pub fn add(&mut self, BlockTally { tally: block, pieces, flaws }: BlockTally) {
+    pub fn add(&mut self, BlockTally { tally: block, mut pieces, flaws }: BlockTally) {
         self.unreadable += flaws.unreadable;
         self.windows_1252 |= flaws.windows_1252;
         let tally = &mut self.file.tally;
@@ -134,7 +135,7 @@ impl<'a> Merger<'a> {
             self.ungrouped += merge_first(&mut tally.errors, kind, hits, room);
         }
         let mut traces = Vec::new();
-        for piece in pieces {
+        for piece in pieces.drain() {
             self.collector.push(piece, &mut |trace| traces.push(trace));
         }
         traces.into_iter().for_each(|trace| self.add_trace(trace));

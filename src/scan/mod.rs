@@ -5,10 +5,13 @@ mod hits;
 mod merge;
 mod names;
 mod pipeline;
+mod repeats;
 mod sample;
+mod survey;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod verdict;
 mod worker;
 
 pub use hits::{Bucket, Hits, Span};

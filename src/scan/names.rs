@@ -40,6 +40,12 @@ impl<T: Default> Names<T> {
         (name, count)
     }
 
+    /// The name that [`Self::get`] gave last, and the place of its spelling.
+    #[inline]
+    pub fn latest(&self) -> (&Option<Name>, usize) {
+        (self.entries.get(self.latest).map_or(&None, |(_, name, _)| name), self.latest)
+    }
+
     pub fn into_entries(self) -> impl Iterator<Item = (Option<Name>, T)> {
         self.entries.into_iter().map(|(_, name, count)| (name, count))
     }

@@ -75,6 +75,35 @@ fn threads_and_block_sizes_change_nothing() {
 }
 
 #[test]
+fn a_repeated_record_counts_as_the_first_did() {
+    let mut random = Rng::with_seed(11);
+    let texts: Vec<&str> =
+        (0..40).filter_map(|_| random.choice(EXAMPLES.iter())?.lines().next()).collect();
+    let line = |second: usize| {
+        let (time, text) = (
+            format!("10:{:02}:{:02}", second / 60, second % 60),
+            texts[random.usize(..texts.len())],
+        );
+        match random.u8(..3) {
+            0 => format!("Mar 05 {time} node-{} agent{}: {text}\n", random.u8(..2), random.u8(..2)),
+            level => format!(
+                "{}0305 {time}.000000 7 widget.go:1] {text}\n",
+                ["E", "F"][usize::from(level) - 1]
+            ),
+        }
+    };
+    let text: String = (0..1500).map(line).collect();
+    // A block of a few lines has hardly a repeat.
+    let [remembered, afresh] = [usize::MAX, 61].map(|block_size| {
+        let mut scanner = Scanner::new(&SET);
+        scanner.block_size = block_size;
+        scanner.scan_bytes("node.log", text.as_bytes())
+    });
+    assert!(!remembered.findings.is_empty() && !remembered.unexplained.is_empty());
+    assert!(remembered == afresh);
+}
+
+#[test]
 fn the_prefilter_changes_nothing() {
     let plain = SignatureSet::built_in().unwrap().without_prefilter();
     let text = jumble(&mut Rng::with_seed(7), 250, true);

@@ -1,18 +1,22 @@
 //! Tallies one block. Workers share nothing but the immutable signatures.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::hits::{Hits, Span};
 use super::names::{Name, Names};
-use super::tally::{ErrorKind, Hit, HitKind, Ordered, Presence, Tally};
+use super::repeats::{Counted, Repeats, Traits};
+use super::survey::Survey;
+use super::tally::{ErrorKind, HitKind, Ordered, Presence, Tally};
+use super::verdict::judge;
 use crate::cluster::mask;
-use crate::crash::{self, Piece, Relay};
-use crate::format::event::service;
-use crate::format::{Block, Contents, Flaws};
+use crate::crash::{self, Pieces, Relay};
+use crate::format::{Block, Contents, Flaws, Run, Sink};
 use crate::layout;
 use crate::model::{Clock, Level, Precision, Record, Stamp};
-use crate::signature::{MatcherId, Owner, Quoting, SignatureSet, Subject, Trigger, fill};
-use crate::text::{Folder, ellipsize};
+use crate::signature::{MatcherId, SignatureSet, Subject, Trigger};
+use crate::text::Folder;
 
 /// The times that a scan is limited to.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +53,7 @@ pub struct FileContext {
 pub struct BlockTally {
     pub tally: Tally,
     /// The records that may be part of a crash, which only the whole file can tell.
-    pub pieces: Vec<Piece>,
+    pub pieces: Pieces,
     pub flaws: Flaws,
 }
 
@@ -60,15 +64,17 @@ pub fn tally(block: &Block, set: &SignatureSet, file: &FileContext) -> BlockTall
         set,
         file,
         tally: Tally::default(),
-        pieces: Vec::new(),
+        pieces: Pieces::default(),
         relay: Relay::default(),
         nodes: Names::new(layout::node_name),
         components: Names::new(|name| Some(layout::component_name(name))),
+        survey: Survey::new(contents.text(), set),
         folder: Folder::default(),
         triggers: Vec::new(),
+        repeats: Repeats::default(),
         error: ErrorKind::default(),
     };
-    contents.records(|record| worker.record(record));
+    contents.read(&mut worker);
     worker.finish()
 }
 
@@ -77,114 +83,148 @@ struct Worker<'a> {
     set: &'a SignatureSet,
     file: &'a FileContext,
     tally: Tally,
-    pieces: Vec<Piece>,
+    pieces: Pieces,
     relay: Relay,
     nodes: Names<Presence>,
     components: Names<()>,
+    survey: Survey<'a>,
+    /// For a record whose text is not the block's own.
     folder: Folder,
     triggers: Vec<Trigger>,
+    repeats: Repeats,
     /// The key of the record in hand, reused for its buffers.
     error: ErrorKind,
 }
 
-impl Worker<'_> {
+impl Sink for Worker<'_> {
     #[inline]
     fn record(&mut self, record: &Record) {
-        let tally = &mut self.tally;
-        tally.records += 1;
-        tally.count_format(record.format, 1);
-        tally.has_events |= record.event.is_some();
-        tally.offset_hint = tally.offset_hint.or(record.offset_hint);
-        if let Some(stamp) = record.stamp {
-            Span::add(&mut tally.times[stamp.precision as usize], Span::at(stamp));
-        }
-        let (_, presence) = self.nodes.get(record.node);
-        *presence =
-            Presence { records: presence.records + 1, latest: presence.latest.max(record.stamp) };
-        self.components.get(record.component);
+        self.run(&Run::of(record));
+        self.tally.has_events |= record.event.is_some();
+        self.examine(record);
+    }
 
-        self.triggers.clear();
-        let padded = self.folder.padded(record.body());
-        self.set.candidates(padded, record.event, &mut self.triggers);
+    #[inline]
+    fn is_dull(&mut self, line: u64, level: Level, body: Range<usize>) -> bool {
+        level < Level::Error
+            && !self.relay.watches(line)
+            && self.file.unfiltered.is_empty()
+            && self.survey.is_clear(body)
+    }
+
+    #[inline]
+    fn run(&mut self, run: &Run) {
+        let tally = &mut self.tally;
+        tally.records += run.records;
+        tally.count_format(run.format, run.records);
+        tally.offset_hint = tally.offset_hint.or(run.offset_hint);
+        if let Some((first, last)) = run.times {
+            Span::add(&mut tally.times[first.precision as usize], Span { first, last });
+        }
+        let (_, presence) = self.nodes.get(run.node);
+        presence.records += run.records;
+        presence.latest = presence.latest.max(run.times.map(|(_, last)| last));
+        self.components.get(run.component);
+    }
+}
+
+impl Worker<'_> {
+    /// Counts a record as a match, as an error or as part of a crash, if it is one.
+    fn examine(&mut self, record: &Record) {
+        let Self { set, file, tally, triggers, error, .. } = self;
+        triggers.clear();
+        let folded = match self.contents.locate(record.body()) {
+            Some(body) => self.survey.look(body, triggers),
+            None => {
+                let padded = self.folder.padded(record.body());
+                set.prefilter.find(padded, |_, found| triggers.extend_from_slice(found));
+                self.folder.last()
+            }
+        };
+        if let Some(event) = record.event {
+            triggers.extend(set.for_event(event).map(Trigger::Matcher));
+        }
+        triggers.extend(file.unfiltered.iter().copied().map(Trigger::Matcher));
         let is_trace = (!record.has_header || record.event.is_some()) && crash::may_belong(record)
             || record.has_header && self.relay.carries_on(record);
         let is_error = record.level >= Some(Level::Error);
-        if is_trace || is_error || !self.triggers.is_empty() || !self.file.unfiltered.is_empty() {
-            self.notable(record, is_trace);
-        }
-    }
-
-    /// The few records that may match, be an error or be part of a crash.
-    #[inline(never)]
-    fn notable(&mut self, record: &Record, is_trace: bool) {
-        let Self { set, file, tally, triggers, error, .. } = self;
-        let node = self.nodes.get(record.node).0;
-        let component =
-            self.components.get(record.component).0.as_ref().or(file.component.as_ref());
-        let subject = Subject {
-            text: record.body(),
-            folded: self.folder.last(),
-            wrapped: record.wrapped,
-            level: record.level,
-            component: component.map(|name| &**name),
-            event: record.event,
-        };
-        triggers.extend(file.unfiltered.iter().copied().map(Trigger::Matcher));
-        triggers.sort_unstable();
-        triggers.dedup();
-
-        let kind = &mut error.of;
-        kind.hits.clear();
-        if kind.node != *node {
-            kind.node.clone_from(node);
-        }
-        let (mut is_explained, mut is_fine) = (false, false);
-        for trigger in triggers.iter() {
-            let Trigger::Matcher(id) = *trigger else { continue };
-            let entry = set.entry(id);
-            if !entry.matcher.matches(&subject) || !entry.matcher.allows_path(&file.path) {
-                continue;
-            }
-            if let Owner::Fact(_) = entry.owner {
-                if let Some(value) = fact_value(set, id, &subject) {
-                    let hits = SmallVec::from_iter([Hit { matcher: id, key: Some(value) }]);
-                    count_first(
-                        &mut tally.facts,
-                        &HitKind { node: node.clone(), hits },
-                        record,
-                        component,
-                    );
-                }
-                continue;
-            }
-            kind.hits.push(hit(set, id, &subject));
-            is_explained |= entry.is_sufficient;
-            is_fine |= entry.is_timed_finely;
-        }
-        if file.window.as_ref().is_some_and(|(window, clock)| !window.holds(clock, record.stamp)) {
+        if !is_trace && !is_error && triggers.is_empty() {
             return;
         }
-        if !kind.hits.is_empty() {
-            let hits = entry(&mut tally.hits, kind, || Hits::new(is_fine));
-            hits.add(record.line, record.stamp);
-            hits.next_sample().copy(record, self.contents.locate(record), component);
-        }
-        let is_fatal = record.level == Some(Level::Fatal);
-        if is_trace || (record.has_header && is_fatal) || triggers.contains(&Trigger::Crash) {
-            self.pieces.push(Piece::of(record));
+        let ((node, node_at), (component, component_at)) =
+            (self.nodes.latest(), self.components.latest());
+        let component = component.as_ref().or(file.component.as_ref());
+        let is_kept =
+            file.window.as_ref().is_none_or(|(window, clock)| window.holds(clock, record.stamp));
+        let is_fatal = record.has_header && record.level == Some(Level::Fatal);
+        if is_kept && (is_trace || is_fatal || triggers.contains(&Trigger::Crash)) {
+            self.pieces.push(record);
             self.relay.watch_after(record);
         }
-        if triggers.contains(&Trigger::Exit) {
+        if is_kept && triggers.contains(&Trigger::Exit) {
             tally.exits.push(record.line);
         }
-        if record.level >= Some(Level::Error) && !is_explained {
-            error.template.clear();
-            mask(record.message(), &mut error.template);
-            (error.level, error.has_header) = (record.level, record.has_header);
-            if error.component.as_ref() != component {
-                error.component = component.cloned();
+        if !is_error && triggers.is_empty() {
+            return;
+        }
+
+        // A body with a header has a time in it, and so does not come again.
+        let is_body = !triggers.is_empty();
+        let may_repeat = is_kept
+            && !(is_body && record.has_header)
+            && record.wrapped.is_none()
+            && record.event.is_none();
+        let Record { has_header, level, .. } = *record;
+        let traits = Traits { is_body, has_header, level, writer: (node_at, component_at) };
+        let text = if is_body { record.body() } else { record.message() };
+        let memory = may_repeat.then(|| self.repeats.of(text, traits));
+        let counted = match memory.as_deref() {
+            Some(Some(counted)) => *counted,
+            _ => {
+                let subject = Subject {
+                    text: record.body(),
+                    folded,
+                    wrapped: record.wrapped,
+                    level,
+                    component: component.map(|name| &**name),
+                    event: record.event,
+                };
+                let verdict = judge(set, &file.path, &subject, triggers, &mut error.of.hits);
+                let has_facts = !verdict.facts.is_empty();
+                for fact in verdict.facts {
+                    let kind = HitKind { node: node.clone(), hits: SmallVec::from_iter([fact]) };
+                    let at = place(&mut tally.facts, &kind, Hits::default);
+                    count_first(&mut tally.facts[at], record, component);
+                }
+                if !is_kept {
+                    return;
+                }
+                if error.of.node != *node {
+                    error.of.node.clone_from(node);
+                }
+                let counted = Counted {
+                    hits: (!error.of.hits.is_empty())
+                        .then(|| place(&mut tally.hits, &error.of, || Hits::new(verdict.is_fine))),
+                    error: (is_error && !verdict.is_explained).then(|| {
+                        error.template.clear();
+                        mask(record.message(), &mut error.template);
+                        (error.level, error.has_header) = (level, has_header);
+                        if error.component.as_ref() != component {
+                            error.component = component.cloned();
+                        }
+                        place(&mut tally.errors, error, Hits::default)
+                    }),
+                };
+                memory.into_iter().for_each(|memory| *memory = (!has_facts).then_some(counted));
+                counted
             }
-            count_first(&mut tally.errors, error, record, component);
+        };
+        if let Some(hits) = counted.hits.map(|at| &mut tally.hits[at]) {
+            hits.add(record.line, record.stamp);
+            hits.next_sample().copy(record, self.contents.locate(record.raw), component);
+        }
+        if let Some(at) = counted.error {
+            count_first(&mut tally.errors[at], record, component);
         }
     }
 
@@ -205,53 +245,19 @@ impl Worker<'_> {
     }
 }
 
-/// The hit of a signature's matcher on a subject that it matches.
-pub fn hit(set: &SignatureSet, matcher: MatcherId, subject: &Subject) -> Hit {
-    let entry = set.entry(matcher);
-    let key = entry.key.as_ref().and_then(|name| {
-        let (_, value) =
-            entry.matcher.captures(subject).into_iter().find(|(bound, _)| bound == name)?;
-        let value = ellipsize(value.trim(), 200);
-        let key = if name == "service" { service::key(&value) } else { None };
-        Some(key.map_or_else(|| value.to_lowercase(), str::to_owned).into())
-    });
-    Hit { matcher, key }
-}
-
-/// The value that a fact's matcher reads, unless it lacks a capture for it.
-fn fact_value(set: &SignatureSet, id: MatcherId, subject: &Subject) -> Option<Name> {
-    let matcher = &set.entry(id).matcher;
-    let captures = matcher.captures(subject);
-    let is_whole = std::cell::Cell::new(true);
-    let template = matcher.spec.value.as_deref().unwrap_or("{{value}}");
-    let value = fill(template, Quoting::Prose, &|name| {
-        let found =
-            captures.iter().find(|(bound, value)| bound == name && !value.trim().is_empty());
-        is_whole.set(is_whole.get() && (found.is_some() || template.contains(&format!("{name}|"))));
-        found.map(|(_, value)| value.as_str())
-    });
-    is_whole.get().then(|| value.into())
-}
-
-/// The entry for `key`, which is cloned only if it is new.
+/// The place of `key`, which is cloned only if it is new.
 #[inline]
-fn entry<'m, K: Clone + Eq + std::hash::Hash>(
-    map: &'m mut Ordered<K, Hits>,
+fn place<K: Clone + Eq + std::hash::Hash>(
+    map: &mut Ordered<K, Hits>,
     key: &K,
     new: impl FnOnce() -> Hits,
-) -> &'m mut Hits {
-    let index = map.get_index_of(key).unwrap_or_else(|| map.insert_full(key.clone(), new()).0);
-    &mut map[index]
+) -> usize {
+    map.get_index_of(key).unwrap_or_else(|| map.insert_full(key.clone(), new()).0)
 }
 
 /// Counts a record of a kind of which only the first is kept, without its context.
-fn count_first<K: Clone + Eq + std::hash::Hash>(
-    map: &mut Ordered<K, Hits>,
-    key: &K,
-    record: &Record,
-    component: Option<&Name>,
-) {
-    let hits = entry(map, key, Hits::default);
+#[inline]
+fn count_first(hits: &mut Hits, record: &Record, component: Option<&Name>) {
     hits.add(record.line, record.stamp);
     if hits.samples.is_empty() {
         hits.next_sample().copy(record, None, component);

@@ -12,6 +12,7 @@ pub const COMMON: &[&str] = &[
     ":connect:connectionrefused", "isforbidden:user", "evictionmanager:", "available", "probe",
     "plugin", "system:", ".dll", "kube-proxy", "controller", "/api/v1/",
     "transport:errorwhiledialingdial",
+    "github.com/", "syncloop", "authorization", "workload",
     "kube-apiserver", "kube-controller-manager", "kube-scheduler", "system:serviceaccount:",
 ];
 

@@ -1,5 +1,6 @@
 //! A compiled matcher: the test of one record, crash or file.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -40,6 +41,8 @@ pub struct Matcher {
     pub(super) regexes: Vec<Pattern>,
     capturing: Vec<Pattern>,
     pub codes: Vec<Code>,
+    /// One of these is in any text that has one of the codes.
+    spellings: Option<Phrases>,
     leading: Vec<Vec<u8>>,
     path: Option<Pattern>,
 }
@@ -65,14 +68,20 @@ impl Matcher {
             required.push(each("all", group, phrase)?);
         }
         required.retain(|group| !group.is_empty());
+        let codes = each("code", &spec.code, |text| {
+            Code::parse(text).ok_or_else(|| format!("`{text}` is no error code"))
+        })?;
+        let spellings: Option<Vec<Vec<String>>> =
+            codes.iter().map(|code| code.literals()).collect();
         let matcher = Self {
             required,
             forbidden: each("none", &spec.none, phrase)?,
             regexes: each("regex", &spec.regex, Pattern::new)?,
             capturing: each("capture", &spec.capture, Pattern::new)?,
-            codes: each("code", &spec.code, |text| {
-                Code::parse(text).ok_or_else(|| format!("`{text}` is no error code"))
-            })?,
+            codes,
+            spellings: spellings.map(|sets| {
+                sets.into_iter().flatten().map(|it| Phrase::new(it.into_bytes())).collect()
+            }),
             leading: each("bytes", &spec.bytes, |text| {
                 hex(text).ok_or_else(|| "bytes are 1 to 16 pairs of hex digits".to_owned())
             })?,
@@ -102,10 +111,7 @@ impl Matcher {
         let bytes = |phrases: &Phrases| phrases.iter().map(|phrase| phrase.bytes.clone()).collect();
         let of_regexes: Option<Vec<Literals>> =
             self.regexes.iter().map(|pattern| pattern.literals.as_ref().map(bytes)).collect();
-        let of_codes: Option<Vec<Vec<String>>> =
-            self.codes.iter().map(|code| code.literals()).collect();
-        let of_codes =
-            of_codes.map(|sets| sets.concat().into_iter().map(String::into_bytes).collect());
+        let of_codes = self.spellings.as_ref().map(bytes);
         let sets = self
             .required
             .iter()
@@ -170,7 +176,8 @@ impl Matcher {
                 .is_none_or(|spec| subject.event.is_some_and(|event| is_event(spec, event)))
             && self.required.iter().all(holds_any)
             && !holds_any(&self.forbidden)
-            && (self.codes.is_empty() || self.has_code(subject))
+            && (self.codes.is_empty()
+                || self.spellings.as_ref().is_none_or(holds_any) && self.has_code(subject))
             && (self.regexes.is_empty()
                 || self.regexes.iter().any(|pattern| {
                     search(pattern, subject, |regex, text| regex.is_match(text).then_some(()))
@@ -212,6 +219,21 @@ impl Matcher {
             captures.extend(event.params.iter().cloned());
         }
         captures
+    }
+
+    /// The first of [`Self::captures`] with this name.
+    pub fn capture<'a>(&self, subject: &Subject<'a>, name: &str) -> Option<Cow<'a, str>> {
+        let patterns = self.regexes.iter().chain(&self.capturing);
+        let of_pattern = |pattern: &Pattern| {
+            search(pattern, subject, |regex, text| {
+                let value = regex.captures(text)?.name(name);
+                Some(value.map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned()))
+            })?
+        };
+        let of_event = || subject.event?.params.iter().find(|(bound, _)| bound == name);
+        let found =
+            patterns.filter(|it| it.names.iter().any(|bound| bound == name)).find_map(of_pattern);
+        found.map(Cow::Owned).or_else(|| of_event().map(|(_, value)| value.into()))
     }
 
     /// The bytes of the text that made it match, where that can be told.
@@ -279,10 +301,12 @@ fn is_event(spec: &EventSpec, event: &Event) -> bool {
 }
 
 fn has_value(value: &str, wanted: &str) -> bool {
-    match (Code::parse(wanted), Code::parse(value)) {
-        (Some(wanted), Some(value)) => wanted == value,
-        (Some(wanted), None) => code::find(value).any(|(_, code)| code == wanted),
-        (None, _) => memmem::find(&fold(value), &fold(wanted)).is_some(),
+    match Code::parse(wanted) {
+        Some(wanted) => Code::parse(value).map_or_else(
+            || code::find(value).any(|(_, code)| code == wanted),
+            |code| code == wanted,
+        ),
+        None => memmem::find(&fold(value), &fold(wanted)).is_some(),
     }
 }
 

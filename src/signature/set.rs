@@ -11,7 +11,7 @@ use super::error::{Problem, SignatureError};
 use super::file::{FactSpec, SignatureSpec};
 use super::library::{Document, Library};
 use super::matcher::Matcher;
-use super::prefilter::{Prefilter, Trigger};
+use super::prefilter::Prefilter;
 use crate::model::Event;
 
 /// Known issues and facts, ready to match. It is immutable, and one set serves any number of scans.
@@ -21,7 +21,7 @@ pub struct SignatureSet {
     pub(crate) facts: Vec<FactRule>,
     pub(crate) matchers: Vec<Entry>,
     pub(super) by_id: FxHashMap<String, usize>,
-    pub(super) prefilter: Prefilter,
+    pub(crate) prefilter: Prefilter,
     /// Matchers of events, by the id that they ask for, if any.
     pub(super) by_event: FxHashMap<Option<u32>, Vec<MatcherId>>,
     /// Matchers of records that have no literal, and so are tried on all.
@@ -143,19 +143,10 @@ impl SignatureSet {
         self.facts.iter().find(|fact| fact.spec.name == name)
     }
 
-    /// Adds what a record with this folded and padded text may be a hit of, with repeats.
-    #[inline]
-    pub(crate) fn candidates(
-        &self,
-        padded: &[u8],
-        event: Option<&Event>,
-        found: &mut Vec<Trigger>,
-    ) {
-        self.prefilter.find(padded, found);
-        if let Some(event) = event {
-            let matchers = [None, event.id].into_iter().filter_map(|id| self.by_event.get(&id));
-            found.extend(matchers.flatten().copied().map(Trigger::Matcher));
-        }
+    /// The matchers that may match `event`.
+    pub(crate) fn for_event(&self, event: &Event) -> impl Iterator<Item = MatcherId> {
+        let ids = std::iter::once(None).chain(event.id.map(Some));
+        ids.filter_map(|id| self.by_event.get(&id)).flatten().copied()
     }
 
     /// The same set with no prefilter, which tries every matcher on every record.

@@ -2,13 +2,18 @@
 
 pub mod decode;
 mod fold;
-#[cfg(target_arch = "x86_64")]
-mod fold_avx2;
+mod lines;
+mod pair;
+mod prefix;
 mod printable;
 mod unescape;
 mod unwrap;
+pub mod vector;
 
 pub use fold::{Folder, PADDING, fold, straighten, unfold_range};
+pub use lines::lines;
+pub use pair::find_pair;
+pub use prefix::starts_with_any;
 pub use printable::{ellipsize, printable};
 pub use unescape::unescape;
 pub use unwrap::{is_connective, unwrap};

@@ -3,6 +3,11 @@
 //! A console cuts at a column, even inside a word; mail and PowerShell cut between words. Which one
 //! happened is a guess. Phrases do not depend on it, and regexes are tried on both readings.
 
+use smallvec::SmallVec;
+
+use super::find_pair;
+use super::lines::rows;
+
 /// A line shorter than this, counting the word after it, was not wrapped.
 const SHORTEST_WRAP: usize = 40;
 
@@ -53,8 +58,9 @@ pub fn is_connective(word: &str) -> bool {
 /// Appends `lines`, which are separated by line feeds, to `out` with the wrapping undone.
 /// `indent` is the width of what stood before the first line. True line breaks stay.
 pub fn unwrap(lines: &str, indent: usize, out: &mut String) {
-    let lines: Vec<&str> = lines.split('\n').collect();
-    let mut widths: Vec<usize> = lines.iter().map(|line| line.chars().count()).collect();
+    let lines: SmallVec<[&str; 8]> = rows(lines).collect();
+    let columns = |line: &&str| if line.is_ascii() { line.len() } else { line.chars().count() };
+    let mut widths: SmallVec<[usize; 8]> = lines.iter().map(columns).collect();
     widths[0] += indent;
     let width = |at: usize| widths[at];
     let widest = widths.iter().copied().max().unwrap_or(0);
@@ -66,7 +72,7 @@ pub fn unwrap(lines: &str, indent: usize, out: &mut String) {
     out.push_str(lines[0]);
     for (at, pair) in lines.windows(2).enumerate() {
         let (before, next) = (pair[0], pair[1]);
-        let word = next.split_whitespace().next().unwrap_or("");
+        let word = first_word(next);
         let reach = width(at) + 1 + word.len();
         let is_structure =
             next.starts_with('\t') || word == "+" || (word == "At" && next.contains(" char:"));
@@ -83,6 +89,13 @@ pub fn unwrap(lines: &str, indent: usize, out: &mut String) {
             out.push_str(next.trim_start());
         }
     }
+}
+
+fn first_word(line: &str) -> &str {
+    let line = line.trim_start();
+    let plain = find_pair(line.as_bytes(), |byte, _| byte.cast_signed() <= b' '.cast_signed())
+        .unwrap_or(line.len());
+    &line[..line[plain..].find(char::is_whitespace).map_or(line.len(), |at| plain + at)]
 }
 
 /// Whether the one seam after `before`, which is `width` wide, lies within a word.

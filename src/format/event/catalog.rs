@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use smallvec::SmallVec;
 
-use super::pattern::{Found, Pattern, without_ellipsis};
+use super::pattern::{Found, Pattern, squeezed, without_ellipsis};
 use super::service;
 use crate::model::Event;
 
@@ -50,6 +52,15 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     toml::from_str(include_str!("templates.toml")).expect("templates.toml is valid")
 });
 
+/// By each name and alias, in lower case.
+static BY_NAME: LazyLock<FxHashMap<Vec<u8>, &Provider>> = LazyLock::new(|| {
+    let names = |it: &'static Provider| {
+        let names = std::iter::once(&it.name).chain(&it.aliases);
+        names.map(move |name| (name.as_bytes().to_ascii_lowercase(), it))
+    };
+    CATALOG.provider.iter().rev().flat_map(names).collect()
+});
+
 /// Finds a few words of any template, so that other text costs one search.
 static GATE: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let templates = entries().map(|(_, template)| template).filter(|template| !template.needs_id);
@@ -63,6 +74,10 @@ static GATE: LazyLock<AhoCorasick> = LazyLock::new(|| {
 });
 
 impl Provider {
+    fn entries(&'static self) -> impl Iterator<Item = Entry> {
+        self.event.iter().map(move |template| (self, template))
+    }
+
     pub fn template(&self, id: u32) -> Option<&Template> {
         self.event.iter().find(|template| template.ids.contains(&id))
     }
@@ -79,20 +94,21 @@ impl Template {
 }
 
 pub fn entries() -> impl Iterator<Item = Entry> {
-    let of = |provider: &'static Provider| provider.event.iter().map(move |it| (provider, it));
-    CATALOG.provider.iter().flat_map(of)
+    CATALOG.provider.iter().flat_map(Provider::entries)
 }
 
 /// The provider of this name, or the only one that a name cut by a table can be.
 pub fn provider(name: &str) -> Option<&'static Provider> {
-    let cut = without_ellipsis(name);
-    let fits = |known: &String| match cut {
-        Some(start) => known.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start)),
-        None => known.eq_ignore_ascii_case(name),
+    let Some(start) = without_ellipsis(name) else {
+        let mut lower = SmallVec::<[u8; 64]>::from(name.as_bytes());
+        lower.make_ascii_lowercase();
+        return BY_NAME.get(&lower[..]).copied();
     };
+    let fits =
+        |known: &String| known.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
     let mut found =
         CATALOG.provider.iter().filter(|it| fits(&it.name) || it.aliases.iter().any(fits));
-    found.next().filter(|_| cut.is_none() || found.next().is_none())
+    found.next().filter(|_| found.next().is_none())
 }
 
 /// Whether `text` has words of a template. This is one search, whatever their number.
@@ -106,17 +122,22 @@ pub fn recognise(text: &str, provider: Option<&str>, id: Option<u32>) -> Option<
         return None;
     }
     let start = provider.and_then(without_ellipsis);
-    let allowed = |(known, template): &Entry| {
-        id.map_or(!template.needs_id, |id| template.ids.contains(&id))
-            && provider.is_none_or(|name| {
-                name == known.name || start.is_some_and(|start| known.name.starts_with(start))
-            })
+    let providers = CATALOG.provider.iter().filter(|known| {
+        provider.is_none_or(|name| {
+            name == known.name || start.is_some_and(|start| known.name.starts_with(start))
+        })
+    });
+    let allowed =
+        |(_, template): &Entry| id.map_or(!template.needs_id, |id| template.ids.contains(&id));
+    let squeezed = id.is_none().then(|| squeezed(text));
+    let find = |pattern: &Pattern, known| {
+        let may_be_there = squeezed.as_ref().is_none_or(|squeezed| pattern.may_be_in(squeezed));
+        may_be_there.then(|| pattern.find(text, known))?
     };
-    let matches = entries().filter(allowed).flat_map(|entry| {
+    let matches = providers.flat_map(Provider::entries).filter(allowed).flat_map(|entry| {
         let english = std::iter::once(&entry.1.text).chain(&entry.1.also);
-        let english = english.filter_map(|pattern| pattern.find(text, id.is_some()));
-        let translated =
-            entry.1.translations.iter().filter_map(|pattern| pattern.find(text, false));
+        let english = english.filter_map(|pattern| find(pattern, id.is_some()));
+        let translated = entry.1.translations.iter().filter_map(|pattern| find(pattern, false));
         // Evidence stays in the node's language.
         let translated = translated.map(|found| Found { cut: true, ..found });
         english.chain(translated).map(move |found| (entry, found))

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::error_text;
@@ -31,6 +32,8 @@ struct Step {
 #[serde(from = "String")]
 pub struct Pattern {
     lines: Vec<Vec<Step>>,
+    /// Characters of its own, squeezed, that a message cannot be told without.
+    key: Box<Finder<'static>>,
 }
 
 /// A message that was found in some text.
@@ -51,8 +54,34 @@ impl From<String> for Pattern {
             None => Step { words: piece.into(), param: None },
         };
         let line = |line: &str| line.split_terminator('}').map(step).collect();
-        Self { lines: text.lines().map(line).collect() }
+        let lines: Vec<Vec<Step>> = text.lines().map(line).collect();
+        let key = key(lines.first().map_or(&[], Vec::as_slice));
+        Self { lines, key: Box::new(Finder::new(&key).into_owned()) }
     }
+}
+
+/// The longest run among the first characters of a line, all of which a message must have unless
+/// its event is known.
+fn key(line: &[Step]) -> String {
+    let (mut room, mut longest) = (MIN_WEIGHT_MARKED, String::new());
+    for step in line.iter().filter(|step| step.words != " ") {
+        let words = squeezed(&step.words);
+        // An apostrophe may be curled, and a full stop missing.
+        let run =
+            words[..words.floor_char_boundary(room)].split(['\'', '.']).next().unwrap_or_default();
+        if run.len() > longest.len() {
+            longest = run.to_owned();
+        }
+        room = room.saturating_sub(words.len());
+    }
+    longest
+}
+
+/// `text` without its white space.
+pub fn squeezed(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    out.extend(text.split_whitespace());
+    out
 }
 
 impl Pattern {
@@ -99,6 +128,11 @@ impl Pattern {
             text.truncate(text.trim_end().len());
         }
         text
+    }
+
+    /// False if a text that is this once [`squeezed`] has no such message, unless the event is known.
+    pub fn may_be_in(&self, squeezed: &str) -> bool {
+        self.key.find(squeezed.as_bytes()).is_some()
     }
 
     /// The first such message in `text`. If the event is `known` to be this one, any part will do.

@@ -1,21 +1,24 @@
-//! Finds, in one pass over a folded record, which of thousands of literals it holds.
+//! Finds, in one pass over a folded text, which of thousands of literals it holds.
 //!
 //! A literal of `w + 3` bytes or more covers a whole `w`-byte window that starts at a multiple of
-//! four, wherever it stands. So four neighbouring windows of each literal are indexed, and only
-//! every fourth position of the text is hashed. A hit is confirmed by comparing the literal. The
+//! four, wherever it stands. So four windows of each literal are indexed, one for each remainder of
+//! its start, and only every fourth position of the text is hashed. A hit is confirmed by comparing the literal. The
 //! cost hardly depends on how many literals there are.
 //!
 //! Windows are 8 bytes, or 5 for literals under 11. Literals under 8 go to aho-corasick.
 
+mod rarity;
 mod sieve;
 #[cfg(target_arch = "x86_64")]
 mod sieve_avx2;
 
+use std::ops::Range;
+
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use rustc_hash::FxHashMap;
 
-use self::sieve::{LONG, SHORT, STRIDE, Sieve, Window, window};
-use super::common::COMMON;
+use self::rarity::Rarity;
+use self::sieve::{LONG, SHORT, STRIDE, Sieve, Window, window, windows_at};
 use super::set::MatcherId;
 use crate::text::PADDING;
 
@@ -39,12 +42,24 @@ struct Literal {
     triggers: Vec<Trigger>,
 }
 
+/// A literal that has a window.
+#[derive(Debug)]
+struct Holder {
+    literal: u32,
+    /// Of the window in the literal.
+    offset: u32,
+    /// The eight bytes at the literal's far end, which rule out most texts, and their offset.
+    probe: Window,
+    far: u32,
+}
+
 #[derive(Debug)]
 pub struct Prefilter {
     literals: Vec<Literal>,
     sieve: Sieve,
-    /// The literals that have a window, each with the window's offset in it.
-    windows: FxHashMap<Window, Vec<(u32, u32)>>,
+    /// Which of the `holders` have each window.
+    windows: FxHashMap<Window, Range<u32>>,
+    holders: Vec<Holder>,
     /// The literals that are too short for windows, which come first in `literals`.
     tiny: Option<AhoCorasick>,
 }
@@ -64,68 +79,66 @@ impl Prefilter {
             .take_while(|literal| literal.bytes.len() < SHORTEST)
             .map(|literal| &literal.bytes);
         let tiny_count = tiny.clone().count();
-        let mut filter = Self {
-            tiny: (tiny_count > 0).then(|| {
-                AhoCorasick::builder()
-                    .kind(Some(AhoCorasickKind::DFA))
-                    .build(tiny)
-                    .expect("short literals fit a DFA")
-            }),
-            sieve: Sieve::new(),
-            windows: FxHashMap::default(),
-            literals: Vec::new(),
-        };
-        let mut common = Sieve::new();
-        COMMON
-            .iter()
-            .flat_map(|word| word.as_bytes().windows(3))
-            .for_each(|gram| common.insert(window(gram)));
-        for (index, literal) in literals.iter().enumerate().skip(tiny_count) {
-            filter.index(index as u32, &literal.bytes, &common);
+        let tiny = (tiny_count > 0).then(|| {
+            let built = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(tiny);
+            built.expect("short literals fit a DFA")
+        });
+        let mut held = holders(&literals, tiny_count);
+        held.sort_unstable_by_key(|(window, _)| *window);
+        let (mut sieve, mut windows, mut end) = (Sieve::new(), FxHashMap::default(), 0);
+        windows.reserve(held.len());
+        for same in held.chunk_by(|(one, _), (other, _)| one == other) {
+            sieve.insert(same[0].0);
+            windows.insert(same[0].0, end..end + same.len() as u32);
+            end += same.len() as u32;
         }
-        Self { literals, ..filter }
+        let holders = held.into_iter().map(|(_, holder)| holder).collect();
+        Self { literals, sieve, windows, holders, tiny }
     }
 
-    fn index(&mut self, literal: u32, bytes: &[u8], common: &Sieve) {
-        let size = if bytes.len() >= LONG + STRIDE - 1 { LONG } else { SHORT };
-        let costs: Vec<u32> =
-            bytes.windows(3).map(|gram| u32::from(common.may_hold(window(gram)))).collect();
-        // The commonest of the four windows sets the price.
-        let window_costs: Vec<u32> =
-            costs.windows(size - 2).map(|grams| grams.iter().sum::<u32>().pow(2)).collect();
-        let spans = window_costs.windows(STRIDE).enumerate();
-        let first =
-            spans.min_by_key(|(_, costs)| costs.iter().sum::<u32>()).map_or(0, |(at, _)| at);
-        for offset in first..first + STRIDE {
-            let window = window(&bytes[offset..offset + size]);
-            self.sieve.insert(window);
-            self.windows.entry(window).or_default().push((literal, offset as u32));
-        }
-    }
-
-    /// Adds the triggers of the literals in `padded`, which is folded text and its padding.
+    /// Calls `found` with the place and the triggers of each literal in `padded`, which is folded
+    /// text and its padding. They come in no order.
     #[inline]
-    pub fn find(&self, padded: &[u8], found: &mut Vec<Trigger>) {
+    pub fn find<'a>(&'a self, padded: &[u8], mut found: impl FnMut(Range<usize>, &'a [Trigger])) {
         let text = &padded[..padded.len() - PADDING];
-        self.sieve.scan(padded, text.len().saturating_sub(SHORT - 1), |at, window| {
-            self.confirm(text, at, window, found)
+        self.sieve.scan(padded, text.len().saturating_sub(SHORT - 1), |at| {
+            for window in windows_at(padded, at) {
+                let Some(held) = self.windows.get(&window) else { continue };
+                let holders = &self.holders[held.start as usize..held.end as usize];
+                for &Holder { literal, offset, probe, far } in holders {
+                    let Some(start) = at.checked_sub(offset as usize) else { continue };
+                    if windows_at(padded, start + far as usize)[0] == probe
+                        && let Literal { bytes, triggers } = &self.literals[literal as usize]
+                        && padded[start..].starts_with(bytes)
+                    {
+                        found(start..start + bytes.len(), triggers);
+                    }
+                }
+            }
         });
         for hit in self.tiny.iter().flat_map(|tiny| tiny.find_overlapping_iter(text)) {
-            found.extend(&self.literals[hit.pattern()].triggers);
+            found(hit.range(), &self.literals[hit.pattern()].triggers);
         }
     }
+}
 
-    #[inline(never)]
-    fn confirm(&self, text: &[u8], at: usize, window: Window, found: &mut Vec<Trigger>) {
-        let Some(literals) = self.windows.get(&window) else { return };
-        for &(literal, offset) in literals {
-            let literal = &self.literals[literal as usize];
-            let rest = at.checked_sub(offset as usize).and_then(|start| text.get(start..));
-            if rest.is_some_and(|rest| rest.starts_with(&literal.bytes)) {
-                found.extend(&literal.triggers);
-            }
+/// The rarest four windows of each literal but the first `tiny` ones.
+fn holders(literals: &[Literal], tiny: usize) -> Vec<(Window, Holder)> {
+    let rarity = Rarity::new(literals.iter().map(|literal| &literal.bytes[..]));
+    let (mut holders, mut costs) = (Vec::with_capacity(STRIDE * literals.len()), Vec::new());
+    for (literal, Literal { bytes, .. }) in (0..).zip(literals).skip(tiny) {
+        let size = if bytes.len() >= LONG + STRIDE - 1 { LONG } else { SHORT };
+        rarity.window_costs(bytes, size, &mut costs);
+        for remainder in 0..STRIDE {
+            let offsets = (remainder..costs.len()).step_by(STRIDE);
+            let offset = offsets.min_by_key(|at| costs[*at]).unwrap_or(remainder);
+            let far = if 2 * offset + size < bytes.len() { bytes.len() - LONG } else { 0 };
+            let probe = window(&bytes[far..far + LONG]);
+            let holder = Holder { literal, offset: offset as u32, probe, far: far as u32 };
+            holders.push((window(&bytes[offset..offset + size]), holder));
         }
     }
+    holders
 }
 
 #[cfg(test)]
@@ -144,7 +157,10 @@ mod tests {
         for _ in 0..1000 {
             let text = letters(0..60);
             let mut found = Vec::new();
-            filter.find(&[&text[..], &[0; PADDING]].concat(), &mut found);
+            filter.find(&[&text[..], &[0; PADDING]].concat(), |place, triggers| {
+                assert!(literals.iter().any(|literal| *literal == text[place.clone()]));
+                found.extend_from_slice(triggers);
+            });
             found.sort();
             found.dedup();
             let holds = |index: &usize| memchr::memmem::find(&text, &literals[*index]).is_some();

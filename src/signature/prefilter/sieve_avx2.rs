@@ -4,9 +4,13 @@
 
 use std::arch::x86_64::*;
 
-use super::sieve::{FIRST, REST, STRIDE, WORD_BITS};
+use super::sieve::{FACTORS, STRIDE, WORD_BITS};
 
 const LANES: usize = 32;
+
+/// How many vectors go through one stage before the next starts. A look-up takes long to resolve,
+/// and so does a wrong guess at a branch on it.
+const BATCH: usize = 32;
 
 type Words = [u32; 1 << WORD_BITS];
 
@@ -27,35 +31,55 @@ pub fn try_scan(words: &Words, padded: &[u8], length: usize, hit: impl FnMut(usi
 #[target_feature(enable = "avx2")]
 unsafe fn scan(words: &Words, padded: &[u8], length: usize, mut hit: impl FnMut(usize)) {
     let all = |value: u32| _mm256_set1_epi32(value.cast_signed());
-    // A look-up takes long to resolve, and so does a wrong guess at a branch on it. So the answers
-    // for up to 256 bytes are gathered before any is looked at.
-    let (mut at, mut start, mut lanes) = (0, 0, 0_u64);
-    while at < length {
-        // SAFETY: `at + 36 <= length + 36 <= padded.len()`.
-        let load =
-            |offset: usize| unsafe { _mm256_loadu_si256(padded.as_ptr().add(at + offset).cast()) };
-        let first = _mm256_mullo_epi32(load(0), all(FIRST));
-        // Gives each window's bit of the sieve as the sign of its lane.
-        let look_up = |rest| {
-            let hash = _mm256_add_epi32(first, _mm256_mullo_epi32(rest, all(REST)));
-            let index = _mm256_srli_epi32::<{ 32 - WORD_BITS as i32 }>(hash);
-            // SAFETY: an index has `WORD_BITS` bits, so it lies within `words`.
-            let word = unsafe { _mm256_i32gather_epi32::<4>(words.as_ptr().cast(), index) };
-            let bit =
-                _mm256_and_si256(_mm256_srli_epi32::<{ 27 - WORD_BITS as i32 }>(hash), all(31));
-            _mm256_sllv_epi32(word, bit)
+    let (mut places, mut answers) = ([[0_u32; 8]; BATCH], [0_u8; BATCH + 8]);
+    let mut hashes = [all(0); BATCH];
+    for start in (0..length).step_by(BATCH * LANES) {
+        let vectors = (length - start).div_ceil(LANES).min(BATCH);
+        let part = |index: usize, from: usize, factor: u32| {
+            let at = start + index * LANES + from;
+            // SAFETY: `index < vectors`, so `at < length + 4`; and `length + 36 <= padded.len()`.
+            let bytes = unsafe { _mm256_loadu_si256(padded.as_ptr().add(at).cast()) };
+            _mm256_mullo_epi32(bytes, all(factor))
         };
-        let rest = load(STRIDE);
-        let either = _mm256_or_si256(look_up(rest), look_up(_mm256_and_si256(rest, all(0xff))));
-        lanes |=
-            (_mm256_movemask_ps(_mm256_castsi256_ps(either)) as u64) << ((at - start) / STRIDE);
-        at += LANES;
-        if at >= length || at - start == 64 * STRIDE {
+        for index in 0..vectors {
+            hashes[index] =
+                _mm256_add_epi32(part(index, 0, FACTORS[0]), part(index, 1, FACTORS[1]));
+            let place = _mm256_srli_epi32::<{ 32 - WORD_BITS as i32 }>(hashes[index]);
+            // SAFETY: it has 32 bytes.
+            unsafe { _mm256_storeu_si256(places[index].as_mut_ptr().cast(), place) };
+        }
+        for (index, answer) in answers[..vectors].iter_mut().enumerate() {
+            // Eight loads are faster than a gather.
+            // SAFETY: a place has `WORD_BITS` bits, so it lies within `words`.
+            let at =
+                |lane: usize| all(unsafe { *words.get_unchecked(places[index][lane] as usize) });
+            let low = _mm256_blend_epi32::<0x0c>(
+                _mm256_blend_epi32::<0x02>(at(0), at(1)),
+                _mm256_blend_epi32::<0x08>(at(2), at(3)),
+            );
+            let high = _mm256_blend_epi32::<0xc0>(
+                _mm256_blend_epi32::<0x20>(at(4), at(5)),
+                _mm256_blend_epi32::<0x80>(at(6), at(7)),
+            );
+            let word = _mm256_blend_epi32::<0xf0>(low, high);
+            let short = _mm256_mullo_epi32(hashes[index], all(FACTORS[2]));
+            let long = _mm256_add_epi32(short, part(index, 4, FACTORS[3]));
+            // The sign of each lane says whether both bits are set.
+            let has_bits = |hash| {
+                let second = _mm256_and_si256(_mm256_srli_epi32::<22>(hash), all(31));
+                let first = _mm256_sllv_epi32(word, _mm256_srli_epi32::<27>(hash));
+                _mm256_and_si256(first, _mm256_sllv_epi32(word, second))
+            };
+            let either = _mm256_or_si256(has_bits(long), has_bits(short));
+            *answer = _mm256_movemask_ps(_mm256_castsi256_ps(either)) as u8;
+        }
+        answers[vectors..vectors + 8].fill(0);
+        for (index, eight) in answers[..vectors + 7].as_chunks().0.iter().enumerate() {
+            let mut lanes = u64::from_le_bytes(*eight);
             while lanes != 0 {
-                hit(start + STRIDE * lanes.trailing_zeros() as usize);
+                hit(start + STRIDE * (64 * index + lanes.trailing_zeros() as usize));
                 lanes &= lanes - 1;
             }
-            start = at;
         }
     }
 }

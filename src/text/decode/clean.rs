@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memrchr};
 
 use super::{escapes, mojibake};
+use crate::text::find_pair;
 
 /// Lines after [`clean`].
 #[derive(Debug, PartialEq, Eq)]
@@ -17,26 +18,19 @@ pub struct Cleaned<'a> {
 
 /// Decodes whole lines. Each line's result depends on that line alone.
 pub fn clean(bytes: &[u8]) -> Cleaned<'_> {
-    let next_escape = |from| escapes::find(&bytes[from..]).map_or(bytes.len(), |e| from + e.start);
-    let next_high = |from| from + encoding_rs::Encoding::ascii_valid_up_to(&bytes[from..]);
-    let (mut escape, mut high) = (next_escape(0), next_high(0));
+    let is_suspect = |byte: u8, next| !byte.is_ascii() | escapes::may_start(byte, next);
     let mut out = String::new();
-    let mut copied = 0;
+    let (mut copied, mut end) = (0, 0);
     let mut windows_1252 = false;
-    while escape.min(high) < bytes.len() {
-        let at = escape.min(high);
+    while let Some(at) = find_pair(&bytes[end..], is_suspect).map(|at| end + at) {
         let start = memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1);
-        let end = memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |end| at + end + 1);
+        end = memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |end| at + end + 1);
         let mut line = decode(&bytes[start..end]);
         windows_1252 |= matches!(line, Cow::Owned(_));
-        if escape < end {
+        if escapes::find(&bytes[start..end]).is_some() {
             line = Cow::Owned(without_escapes(&line));
-            escape = next_escape(end);
         }
-        if high < end {
-            line = with_plain_characters(&line).map_or(line, Cow::Owned);
-            high = next_high(end);
-        }
+        line = with_plain_characters(&line).map_or(line, Cow::Owned);
         if let Cow::Owned(line) = line {
             out.reserve(bytes.len() - copied);
             out.push_str(&decode(&bytes[copied..start]));
@@ -73,17 +67,19 @@ fn without_escapes(mut line: &str) -> String {
 /// The line with misread characters restored and invisible ones gone, or `None` if it has neither.
 fn with_plain_characters(line: &str) -> Option<String> {
     // A UTF-16 mark that was read as Windows-1252.
-    let mut rest = line.strip_prefix("ÿþ").unwrap_or(line);
-    let mut out = String::with_capacity(rest.len());
-    while !rest.is_empty() {
-        let (ascii, high) =
-            rest.split_at(encoding_rs::Encoding::ascii_valid_up_to(rest.as_bytes()));
-        let (run, after) = high.split_at(high.bytes().take_while(|byte| !byte.is_ascii()).count());
-        out.push_str(ascii);
-        out.extend(mojibake::repair(run).as_deref().unwrap_or(run).chars().filter_map(visible));
-        rest = after;
+    let mut copied = if line.starts_with("ÿþ") { "ÿþ".len() } else { 0 };
+    let (mut out, mut end) = (String::new(), copied);
+    while let Some(ascii) = find_pair(&line.as_bytes()[end..], |byte, _| !byte.is_ascii()) {
+        let start = end + ascii;
+        end = start + line[start..].bytes().take_while(|byte| !byte.is_ascii()).count();
+        let (run, repaired) = (&line[start..end], mojibake::repair(&line[start..end]));
+        if repaired.is_some() || run.chars().any(|c| visible(c) != Some(c)) {
+            out.push_str(&line[copied..start]);
+            out.extend(repaired.as_deref().unwrap_or(run).chars().filter_map(visible));
+            copied = end;
+        }
     }
-    (out != line).then_some(out)
+    (copied > 0).then(|| out + &line[copied..])
 }
 
 fn visible(c: char) -> Option<char> {

@@ -12,6 +12,14 @@ const SPELLINGS: [&str; 4] = ["#033", "^[", "←", "␛"];
 /// How quoted strings show it, after a backslash.
 const QUOTED: [&str; 6] = ["u001b", "u001B", "x1b", "x1B", "033", "e"];
 
+/// Whether an escape sequence may start at `byte`, or have its bracket at `next`. Those spelled with
+/// a character outside ASCII are not covered.
+#[inline(always)]
+pub fn may_start(byte: u8, next: u8) -> bool {
+    let ends_spelling = (byte == b'3') | (byte == b'[') | (byte | 0x20 == b'b') | (byte == b'e');
+    (byte == ESC) | (next == b'[') & ends_spelling
+}
+
 /// The first escape sequence in `bytes`. It never spans a line end or splits a character.
 pub fn find(bytes: &[u8]) -> Option<Range<usize>> {
     memchr2_iter(ESC, b'[', bytes).find_map(|at| {

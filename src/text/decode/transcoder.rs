@@ -2,10 +2,11 @@
 
 use std::io::{self, Read};
 
-use memchr::{memchr_iter, memchr2_iter, memchr3_iter};
+use memchr::memchr_iter;
 
 use super::wide::{self, Order, WINDOW};
 use super::{Encoding, UTF8_MARK};
+use crate::text::find_pair;
 
 /// How much is read at a time when the bytes cannot go straight to the caller.
 const READ_SIZE: usize = 64 * 1024;
@@ -244,10 +245,18 @@ fn may_be_mark(bytes: &[u8]) -> bool {
 
 /// How many leading bytes of single-byte text need no change.
 fn plain_prefix(bytes: &[u8]) -> usize {
-    let end = memchr3_iter(0, b'\r', 0xff, bytes)
-        .find(|&at| !bytes[at..].starts_with(b"\r\n"))
-        .unwrap_or(bytes.len());
-    memchr2_iter(0xef, 0xfe, &bytes[..end]).find(|&at| may_be_mark(&bytes[at..])).unwrap_or(end)
+    // All that is under 0xef and over 0 is plain, but for a CR alone.
+    let is_odd =
+        |byte: u8, next| (byte.wrapping_sub(1) >= 0xee) | (byte == b'\r') & (next != b'\n');
+    let mut at = 0;
+    while let Some(found) = find_pair(&bytes[at..], is_odd) {
+        at += found;
+        if matches!(bytes[at], 0 | b'\r' | 0xef | 0xfe | 0xff) && may_be_mark(&bytes[at..]) {
+            return at;
+        }
+        at += 1;
+    }
+    bytes.len()
 }
 
 fn leading_nuls(bytes: &[u8]) -> usize {
@@ -276,10 +285,8 @@ fn settle_line_ends(text: &mut Vec<u8>, ended: bool) -> usize {
     let end = text.len() - held;
     let (mut from, mut to) = (0, 0);
     while from < end {
-        let odd = memchr_iter(b'\r', &text[from..end])
-            .map(|at| from + at)
-            .find(|&at| text.get(at + 1) != Some(&b'\n'))
-            .unwrap_or(end);
+        let odd = find_pair(&text[from..], |byte, next| (byte == b'\r') & (next != b'\n'))
+            .map_or(end, |at| end.min(from + at));
         if from != to {
             text.copy_within(from..odd, to);
         }

@@ -2,6 +2,7 @@
 
 use super::super::pattern::paragraph_end;
 use super::super::{catalog, date, preamble};
+use crate::text::starts_with_any;
 
 const MAX_BLOCK: usize = 32 << 10;
 /// Consoles are at least 80 columns wide, so a shorter line was not wrapped.
@@ -39,9 +40,10 @@ fn is_foreign(line: &str) -> bool {
         [_, _, _, _, b'-', _, _, b'-', _, _, b'T', ..] => {
             date::prefix(line).is_some_and(|(_, rest)| !rest.trim().is_empty())
         }
-        _ => ["time=\"", "level=", "{\"", "```", "PS C:\\", "panic: ", "goroutine "]
-            .iter()
-            .any(|start| line.starts_with(start)),
+        _ => starts_with_any(
+            line,
+            &["time=\"", "level=", "{\"", "```", "PS C:\\", "panic: ", "goroutine "],
+        ),
     }
 }
 

@@ -40,14 +40,16 @@ pub fn declared_chunks(header: &[u8]) -> u64 {
 }
 
 /// Reads one chunk, or what is left of a cut one. An event's `line` is its record id.
-pub fn parse_chunk(bytes: Vec<u8>) -> Chunk {
+pub fn parse_chunk(bytes: &[u8]) -> Chunk {
     if bytes.iter().all(|&byte| byte == 0) {
         return Chunk::default();
     }
-    let is_altered = fails_checksum(&bytes) == Some(true);
-    let chunk = match direct::events(&bytes) {
+    let is_altered = fails_checksum(bytes) == Some(true);
+    let chunk = match direct::events(bytes) {
         Some(events) => Chunk { events, unreadable: 0 },
-        None => parse_with_crate(bytes).unwrap_or(Chunk { events: Vec::new(), unreadable: 1 }),
+        None => {
+            parse_with_crate(bytes.to_vec()).unwrap_or(Chunk { events: Vec::new(), unreadable: 1 })
+        }
     };
     Chunk { unreadable: chunk.unreadable.max(is_altered.into()), ..chunk }
 }
@@ -128,7 +130,7 @@ mod tests {
         let file = writer::write_stale(&events());
         assert!(is_evtx(&file) && file.len() == HEADER_LEN + 3 * CHUNK_LEN);
         assert_eq!(declared_chunks(&file), 1);
-        let chunks = file[HEADER_LEN..].chunks(CHUNK_LEN).map(|bytes| parse_chunk(bytes.into()));
+        let chunks = file[HEADER_LEN..].chunks(CHUNK_LEN).map(parse_chunk);
         let read: Vec<_> = chunks.flat_map(|chunk| chunk.events).collect();
         assert!(read.iter().map(|event| event.line).eq(1..=1000));
         assert_eq!(read[999].message, "größe <&> 😀");
@@ -145,27 +147,27 @@ mod tests {
 
     #[test]
     fn a_cut_chunk_gives_its_whole_records_and_counts_the_rest() {
-        let whole = parse_chunk(first_chunk()).events;
+        let whole = parse_chunk(&first_chunk()).events;
         for len in [600, 5000, 30_001, 65_000] {
-            let cut = parse_chunk(first_chunk()[..len].into());
+            let cut = parse_chunk(&first_chunk()[..len]);
             assert_eq!(cut.events, whole[..cut.events.len()]);
             assert_eq!(cut.events.len() + cut.unreadable as usize, whole.len());
             assert!(cut.unreadable > 0 && cut.events.len() >= len.saturating_sub(3000) / 200);
         }
-        assert_eq!(parse_chunk(vec![0; CHUNK_LEN]).unreadable, 0);
-        assert_eq!(parse_chunk(vec![7; 100]).unreadable, 1);
+        assert_eq!(parse_chunk(&[0; CHUNK_LEN]).unreadable, 0);
+        assert_eq!(parse_chunk(&[7; 100]).unreadable, 1);
     }
 
     #[test]
     fn damage_never_loses_a_record_silently() {
         let sound = writer::write(&events()[..30])[HEADER_LEN..].to_vec();
-        let events = parse_chunk(sound.clone()).events;
+        let events = parse_chunk(&sound).events;
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..300 {
             let mut bytes = sound.clone();
             let at = random.usize(..7000);
             random.fill(&mut bytes[at..at + 3]);
-            let chunk = parse_chunk(bytes);
+            let chunk = parse_chunk(&bytes);
             assert!(chunk.events == events || chunk.unreadable > 0, "damage at {at}");
         }
     }

@@ -118,7 +118,7 @@ fn every_printed_form_gives_the_same_event_and_leaves_what_follows() {
 fn a_binary_log_and_its_rendered_message_give_the_same_event() {
     let event =
         writer::Event::new(SCM, 7000, 2, "2023-03-14T15:04:07Z", &["Docker Engine", "%%1053"]);
-    let events = evtx::parse_chunk(writer::write(&[event]).split_off(evtx::HEADER_LEN)).events;
+    let events = evtx::parse_chunk(&writer::write(&[event])[evtx::HEADER_LEN..]).events;
     assert_is_the_event(&events, "evtx");
     assert_is_the_event(from_message(&events[0].message).as_slice(), "message");
 }

@@ -5,7 +5,7 @@ use super::*;
 
 fn stored(provider: &str, id: u16, params: &[&str]) -> Event {
     let event = writer::Event::new(provider, id, 2, "2023-03-14T15:04:07Z", params);
-    evtx::parse_chunk(writer::write(&[event]).split_off(evtx::HEADER_LEN)).events.remove(0)
+    evtx::parse_chunk(&writer::write(&[event])[evtx::HEADER_LEN..]).events.remove(0)
 }
 
 fn told(text: &str) -> Option<(u32, String)> {

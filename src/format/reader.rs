@@ -1,0 +1,137 @@
+//! Parses a block's lines, and passes over those that a sink only counts.
+
+use memchr::memchr;
+
+use super::header;
+use super::line::Line;
+use super::marks::{Marks, Stretch};
+use super::mould::Mould;
+use super::recall::Recall;
+use super::sink::{Run, Sink};
+use crate::model::{Precision, Stamp};
+use crate::text::find_pair;
+
+pub struct Reader<'a> {
+    text: &'a str,
+    node_prefix: bool,
+    marks: Marks,
+    recall: Recall<'a>,
+}
+
+/// A line and its place.
+pub struct Placed<'a> {
+    pub line: Line<'a>,
+    pub at: usize,
+    pub number: u64,
+    pub stretch: Stretch,
+    /// Whether a header opens it, or follows the one envelope of a journal or a runtime.
+    pub is_direct: bool,
+    /// Whether that envelope's time is an instant.
+    has_zone: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, node_prefix: bool) -> Self {
+        Self { text, node_prefix, marks: Marks::new(text), recall: Recall::default() }
+    }
+
+    #[inline(always)]
+    pub fn read(&mut self, at: usize, number: u64) -> Placed<'a> {
+        let unended =
+            Stretch { end: self.text.len(), has_backslash: true, after_clock: usize::MAX };
+        let stretch = self.marks.line(at).unwrap_or(unended);
+        let raw = &self.text[at..stretch.end];
+        let raw = raw.strip_suffix('\r').unwrap_or(raw);
+        if self.node_prefix {
+            let line = Line::parse(raw, true);
+            return Placed { line, at, number, stretch, is_direct: false, has_zone: false };
+        }
+        let line = self.recall.open(raw);
+        let has_zone = line.stamp.is_some_and(|stamp| stamp.precision == Precision::Utc);
+        let mut placed = Placed { line, at, number, stretch, is_direct: false, has_zone };
+        placed.is_direct = header::read(&mut placed.line);
+        if !placed.is_direct {
+            placed.line.read_bare();
+        }
+        placed
+    }
+
+    /// Gives `sink` the dull records from `placed` on, which is direct, and moves that to the first
+    /// line that is left. A line is taken only before another with a header: then it cannot go on.
+    #[inline(never)]
+    pub fn skim(&mut self, placed: &mut Placed<'a>, sink: &mut impl Sink) {
+        let text = self.text;
+        while let Placed { line, at, number, stretch, is_direct: true, has_zone } = &*placed
+            && let (Some(level), Some(stamp)) = (line.level, line.stamp)
+            && stretch.end < text.len()
+        {
+            let mut is_dull = |at: usize, number, stretch: Stretch, header_end: usize| {
+                let raw = || &text[at..stretch.end];
+                sink.is_dull(number, level, at + line.body_at..stretch.end)
+                    && (!stretch.has_backslash || folds_alike(raw()))
+                    && (line.body_at > 0
+                        || stretch.after_clock <= at + header_end
+                        || is_one_record(raw()))
+            };
+            if !is_dull(*at, *number, *stretch, line.message_at) {
+                return;
+            }
+            // Where one of two clocks has no zone, a later line may yet tell it.
+            let may_tell_zone = line.offset_hint.is_none()
+                && line.body_at > 0
+                && stamp.precision == Precision::Utc
+                && !(*has_zone && line.timed_at > 0);
+            let (mut last, mut next, mut taken) = (*at, stretch.end + 1, 0);
+            // The times of those that are taken, and of the last.
+            let (mut earliest, mut latest, mut held) = (i64::MAX, i64::MIN, stamp.micros);
+            if !may_tell_zone && let Some(mould) = &Mould::of(line) {
+                while let Some(micros) = mould.fit(&text.as_bytes()[next..])
+                    && let Some(stretch) = self.marks.line(next)
+                    && is_dull(next, number + taken + 1, stretch, mould.length)
+                {
+                    (earliest, latest, held) = (earliest.min(held), latest.max(held), micros);
+                    (last, next, taken) = (next, stretch.end + 1, taken + 1);
+                }
+            }
+            let following = self.read(next, number + taken + 1);
+            let is_closed = following.line.header.is_some();
+            if is_closed {
+                (earliest, latest, taken) = (earliest.min(held), latest.max(held), taken + 1);
+            } else if taken == 0 {
+                return;
+            }
+            sink.run(&Run {
+                records: taken,
+                format: line.format(),
+                node: line.node(),
+                component: line.component(),
+                times: Some((
+                    Stamp { micros: earliest, ..stamp },
+                    Stamp { micros: latest, ..stamp },
+                )),
+                offset_hint: line.offset_hint,
+            });
+            if !is_closed {
+                *placed = self.read(last, number + taken);
+                return;
+            }
+            *placed = following;
+        }
+    }
+}
+
+/// Whether a line folds the same once unescaped. Escapes count only within quotes, and only those of
+/// letters change what folding keeps.
+#[inline(never)]
+fn folds_alike(raw: &str) -> bool {
+    let is_letter = |next| (next == b'n') | (next == b'r') | (next == b't') | (next == b'u');
+    memchr(b'"', raw.as_bytes()).is_none()
+        || find_pair(raw.as_bytes(), |byte, next| (byte == b'\\') & is_letter(next)).is_none()
+}
+
+/// Whether no other record is glued onto a line that opens with a header.
+#[inline(never)]
+fn is_one_record(raw: &str) -> bool {
+    let mut line = Line { raw, ..Line::default() };
+    header::read(&mut line) && header::glued_record(&line).is_none()
+}

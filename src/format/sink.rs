@@ -1,0 +1,46 @@
+//! Where decoded records go.
+
+use std::ops::Range;
+
+use crate::model::{Level, Record, Stamp};
+
+/// Takes a block's records, in order. Most lines of a large log matter only as a count, and a sink
+/// that says so of a line spares it from being decoded.
+pub trait Sink {
+    fn record(&mut self, record: &Record);
+
+    /// Whether a record with a logger's header may come as part of a [`Run`]. It would be at this
+    /// line, and its body would fold as this part of the block's text does.
+    fn is_dull(&mut self, _line: u64, _level: Level, _body: Range<usize>) -> bool {
+        false
+    }
+
+    fn run(&mut self, _run: &Run) {}
+}
+
+impl<F: FnMut(&Record)> Sink for F {
+    fn record(&mut self, record: &Record) {
+        self(record);
+    }
+}
+
+/// Records in a row that have one writer and one format.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Run<'a> {
+    pub records: u64,
+    pub format: &'static str,
+    pub node: Option<&'a str>,
+    pub component: Option<&'a str>,
+    /// The earliest and the latest. All have the same precision.
+    pub times: Option<(Stamp, Stamp)>,
+    /// The first that any of them gave.
+    pub offset_hint: Option<i16>,
+}
+
+impl<'a> Run<'a> {
+    #[inline]
+    pub fn of(record: &Record<'a>) -> Self {
+        let Record { format, node, component, stamp, offset_hint, .. } = *record;
+        Self { records: 1, format, node, component, times: stamp.zip(stamp), offset_hint }
+    }
+}

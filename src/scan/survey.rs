@@ -1,0 +1,63 @@
+//! Folds and prefilters a block's text at once, which is several times as fast as record by record.
+
+use std::ops::Range;
+
+use crate::signature::{SignatureSet, Trigger};
+use crate::text::Folder;
+
+/// A block's folded text and the literals in it. It is asked about parts of the text in their order.
+pub struct Survey<'a> {
+    folder: Folder,
+    /// By their start in the folded text.
+    literals: Vec<(Range<usize>, &'a [Trigger])>,
+    /// How many start before the part that was last asked about.
+    passed: usize,
+    /// None starts between that part and this place in the text.
+    clear_until: usize,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(text: &str, set: &'a SignatureSet) -> Self {
+        let (mut folder, mut literals) = (Folder::default(), Vec::new());
+        set.prefilter.find(folder.padded(text), |place, triggers| literals.push((place, triggers)));
+        literals.sort_by_key(|(place, _)| place.start);
+        Self { folder, literals, passed: 0, clear_until: 0 }
+    }
+
+    /// Whether no literal lies within this part of the text.
+    #[inline]
+    pub fn is_clear(&mut self, part: Range<usize>) -> bool {
+        part.end <= self.clear_until || self.is_clear_exactly(part)
+    }
+
+    fn is_clear_exactly(&mut self, part: Range<usize>) -> bool {
+        let folded = self.folder.kept_of(part.start)..self.folder.kept_of(part.end);
+        let is_clear = self.within(folded).next().is_none();
+        if is_clear {
+            let next = self.literals.get(self.passed);
+            self.clear_until = next.map_or(usize::MAX, |(next, _)| {
+                self.folder.just_before(next.start, self.clear_until)
+            });
+        }
+        is_clear
+    }
+
+    /// Adds the triggers of the literals within this part of the text, and gives its folded form.
+    #[inline]
+    pub fn look(&mut self, part: Range<usize>, triggers: &mut Vec<Trigger>) -> &[u8] {
+        let folded = self.folder.kept_of(part.start)..self.folder.kept_of(part.end);
+        self.within(folded.clone()).for_each(|found| triggers.extend_from_slice(found));
+        &self.folder.last()[folded]
+    }
+
+    fn within(
+        &mut self,
+        Range { start, end }: Range<usize>,
+    ) -> impl Iterator<Item = &'a [Trigger]> {
+        let rest = &self.literals[self.passed..];
+        self.passed += rest.iter().take_while(|(place, _)| place.start < start).count();
+        let near =
+            self.literals[self.passed..].iter().take_while(move |(place, _)| place.start < end);
+        near.filter(move |(place, _)| place.end <= end).map(|(_, triggers)| *triggers)
+    }
+}

@@ -1,0 +1,77 @@
+//! Runs the matchers that a record's literals triggered.
+
+use smallvec::SmallVec;
+
+use super::names::Name;
+use super::tally::Hit;
+use crate::format::event::service;
+use crate::signature::{MatcherId, Owner, Quoting, SignatureSet, Subject, Trigger, fill};
+use crate::text::ellipsize;
+
+/// What a record's hits say, besides which they are.
+#[derive(Default)]
+pub struct Verdict {
+    /// The hits of facts, each with its value as the key.
+    pub facts: Vec<Hit>,
+    /// A finding is sure to account for the record.
+    pub is_explained: bool,
+    /// A condition needs its time to the second.
+    pub is_fine: bool,
+}
+
+/// Puts the hits of signatures' matchers on a record of the file at `path` into `hits`.
+pub fn judge(
+    set: &SignatureSet,
+    path: &str,
+    subject: &Subject,
+    triggers: &mut Vec<Trigger>,
+    hits: &mut SmallVec<[Hit; 2]>,
+) -> Verdict {
+    triggers.sort_unstable();
+    triggers.dedup();
+    hits.clear();
+    let mut verdict = Verdict::default();
+    for trigger in triggers {
+        let Trigger::Matcher(id) = *trigger else { continue };
+        let entry = set.entry(id);
+        if !entry.matcher.allows_path(path) || !entry.matcher.matches(subject) {
+            continue;
+        }
+        if let Owner::Fact(_) = entry.owner {
+            let value = fact_value(set, id, subject);
+            verdict.facts.extend(value.map(|value| Hit { matcher: id, key: Some(value) }));
+        } else {
+            hits.push(hit(set, id, subject));
+            verdict.is_explained |= entry.is_sufficient;
+            verdict.is_fine |= entry.is_timed_finely;
+        }
+    }
+    verdict
+}
+
+/// The hit of a signature's matcher on a subject that it matches.
+pub fn hit(set: &SignatureSet, matcher: MatcherId, subject: &Subject) -> Hit {
+    let entry = set.entry(matcher);
+    let key = entry.key.as_ref().and_then(|name| {
+        let value = entry.matcher.capture(subject, name)?;
+        let value = ellipsize(value.trim(), 200);
+        let key = if name == "service" { service::key(&value) } else { None };
+        Some(key.map_or_else(|| value.to_lowercase(), str::to_owned).into())
+    });
+    Hit { matcher, key }
+}
+
+/// The value that a fact's matcher reads, unless it lacks a capture for it.
+fn fact_value(set: &SignatureSet, id: MatcherId, subject: &Subject) -> Option<Name> {
+    let matcher = &set.entry(id).matcher;
+    let captures = matcher.captures(subject);
+    let is_whole = std::cell::Cell::new(true);
+    let template = matcher.spec.value.as_deref().unwrap_or("{{value}}");
+    let value = fill(template, Quoting::Prose, &|name| {
+        let found =
+            captures.iter().find(|(bound, value)| bound == name && !value.trim().is_empty());
+        is_whole.set(is_whole.get() && (found.is_some() || template.contains(&format!("{name}|"))));
+        found.map(|(_, value)| value.as_str())
+    });
+    is_whole.get().then(|| value.into())
+}
