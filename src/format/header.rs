@@ -192,6 +192,15 @@ fn level_word(text: &str, after_time: bool) -> Option<(Level, &str)> {
     Some((level, if keeps_word { text } else { rest[1..].trim_ascii_start() }))
 }
 
+/// A quick test, of a line that opens with a header, that it is klog's and that no other follows.
+#[inline]
+pub fn is_lone_klog(raw: &str) -> bool {
+    let bytes = raw.as_bytes();
+    matches!(bytes, [_, b'0' | b'1', ..])
+        && memchr::memrchr(b']', bytes)
+            .is_none_or(|last| last < KLOG_REACH && memchr(b']', bytes) == Some(last))
+}
+
 /// Where a second record starts inside this line, because a paste lost a line break.
 pub fn glued_record(line: &Line) -> Option<usize> {
     if line.decoded.is_some() || line.envelope.is_some() {

@@ -65,15 +65,10 @@ impl<'a> Reader<'a> {
             && let (Some(level), Some(stamp)) = (line.level, line.stamp)
             && stretch.end < text.len()
         {
-            let mut is_dull = |at: usize, number, stretch: Stretch, header_end: usize| {
-                let raw = || &text[at..stretch.end];
-                sink.is_dull(number, level, at + line.body_at..stretch.end)
-                    && (!stretch.has_backslash || folds_alike(raw()))
-                    && (line.body_at > 0
-                        || stretch.after_clock <= at + header_end
-                        || is_one_record(raw()))
-            };
-            if !is_dull(*at, *number, *stretch, line.message_at) {
+            let body_at = line.body_at;
+            if !sink.is_dull(*number, level, at + body_at..stretch.end)
+                || !is_plain(text, *at, *stretch, body_at, line.message_at)
+            {
                 return;
             }
             // Where one of two clocks has no zone, a later line may yet tell it.
@@ -87,7 +82,8 @@ impl<'a> Reader<'a> {
             if !may_tell_zone && let Some(mould) = &Mould::of(line) {
                 while let Some(micros) = mould.fit(&text.as_bytes()[next..])
                     && let Some(stretch) = self.marks.line(next)
-                    && is_dull(next, number + taken + 1, stretch, mould.length)
+                    && sink.is_dull(number + taken + 1, level, next + body_at..stretch.end)
+                    && is_plain(text, next, stretch, body_at, mould.length)
                 {
                     (earliest, latest, held) = (earliest.min(held), latest.max(held), micros);
                     (last, next, taken) = (next, stretch.end + 1, taken + 1);
@@ -120,6 +116,15 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Whether the line at `at` is one record that folds as it stands. Its header's time lies between
+/// the two offsets.
+#[inline(always)]
+fn is_plain(text: &str, at: usize, stretch: Stretch, body_at: usize, header_end: usize) -> bool {
+    let raw = || &text[at..stretch.end];
+    (!stretch.has_backslash || folds_alike(raw()))
+        && (body_at > 0 || stretch.after_clock <= at + header_end || is_one_record(raw()))
+}
+
 /// Whether a line folds the same once unescaped. Escapes count only within quotes, and only those of
 /// letters change what folding keeps.
 #[inline(never)]
@@ -132,6 +137,9 @@ fn folds_alike(raw: &str) -> bool {
 /// Whether no other record is glued onto a line that opens with a header.
 #[inline(never)]
 fn is_one_record(raw: &str) -> bool {
+    if header::is_lone_klog(raw) {
+        return true;
+    }
     let mut line = Line { raw, ..Line::default() };
     header::read(&mut line) && header::glued_record(&line).is_none()
 }

@@ -104,7 +104,7 @@ impl Sink for Worker<'_> {
         self.examine(record);
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_dull(&mut self, line: u64, level: Level, body: Range<usize>) -> bool {
         level < Level::Error
             && !self.relay.watches(line)

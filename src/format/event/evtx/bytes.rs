@@ -44,11 +44,13 @@ impl<'a> Cursor<'a> {
 /// Little-endian UTF-16, up to a NUL.
 pub fn utf16(bytes: &[u8]) -> String {
     let (units, _) = bytes.as_chunks::<2>();
-    let units = &units[..units.iter().position(|unit| *unit == [0, 0]).unwrap_or(units.len())];
     let units = units.iter().map(|&unit| u16::from_le_bytes(unit));
     // Nearly all text is ASCII, and these two passes vectorise.
     if units.clone().fold(0, |all, unit| all | unit) < 0x80 {
-        return String::from_utf8(units.map(|unit| unit as u8).collect()).unwrap_or_default();
+        let mut text: Vec<u8> = units.map(|unit| unit as u8).collect();
+        text.truncate(memchr::memchr(0, &text).unwrap_or(text.len()));
+        return String::from_utf8(text).unwrap_or_default();
     }
+    let units = units.take_while(|unit| *unit != 0);
     char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }

@@ -34,7 +34,7 @@ pub fn events(chunk: &[u8]) -> Option<Vec<Event>> {
     let chunk = chunk.get(..header.u32()?)?;
 
     let mut reader = Reader { layouts: FxHashMap::default(), budget: MAX_EXPANSION };
-    let mut events = Vec::new();
+    let mut events = Vec::with_capacity(count.min(1024) as usize);
     let mut at = RECORDS_AT;
     while at < chunk.len() {
         let mut cursor = Cursor { chunk, at };
@@ -74,7 +74,8 @@ impl Reader {
         }
         let [TEMPLATE_INSTANCE, ..] = cursor.array::<6>()? else { return None };
         let slots = self.layout(&mut cursor, place)?;
-        let values = values(&mut cursor)?;
+        let mut values = SmallVec::new();
+        read_values(&mut cursor, &mut values)?;
         for slot in slots.iter() {
             let get = |index: &usize| values.get(*index).copied();
             let len = |source: &Source| match source {
@@ -96,6 +97,7 @@ impl Reader {
                 {
                     draft.time = date::from_filetime(get(index)?.number()?).map(Reading::exact);
                 }
+                Slot::Field(field, Source::Fixed(text)) => draft.set(*field, text),
                 Slot::Field(field, value) => draft.set(*field, &text(value)?),
                 Slot::Data { name, value: Source::Value(index) }
                     if get(index)?.kind == value::STRINGS =>
@@ -149,12 +151,16 @@ impl Reader {
 }
 
 /// A count, then each value's length and type, then their bytes.
-fn values<'a>(cursor: &mut Cursor<'a>) -> Option<SmallVec<[Value<'a>; 24]>> {
+fn read_values<'a>(cursor: &mut Cursor<'a>, values: &mut SmallVec<[Value<'a>; 24]>) -> Option<()> {
     let count = cursor.u32()?;
     let (descriptors, _) = cursor.take(count.checked_mul(4)?)?.as_chunks::<4>();
-    let value = |&[low, high, kind, _]: &[u8; 4]| {
+    for &[low, high, kind, _] in descriptors {
         let at = cursor.at;
-        Some(Value { kind, at, bytes: cursor.take(u16::from_le_bytes([low, high]).into())? })
-    };
-    descriptors.iter().map(value).collect()
+        values.push(Value {
+            kind,
+            at,
+            bytes: cursor.take(u16::from_le_bytes([low, high]).into())?,
+        });
+    }
+    Some(())
 }
