@@ -11,7 +11,7 @@ use crate::synthetic;
 
 pub const PLANTED_ID: &str = "container-exits-at-start";
 
-const PLANTED: &str = "E0305 10:00:01.000000    4120 remote_runtime.go:222] container 4f2a encountered an error during Start: \
+pub const PLANTED: &str = "E0305 10:00:01.000000    4120 remote_runtime.go:222] container 4f2a encountered an error during Start: \
     failure in a Windows system call: The virtual machine or container exited unexpectedly. (0xc0370106)\n";
 
 const EVTX_HEADER: usize = 4096;
@@ -21,6 +21,8 @@ pub struct Seeds {
     kubelet: String,
     /// Kubelet, journal and logrus logs.
     mixed: Vec<String>,
+    /// A log in which nearly every line is an error.
+    storm: String,
     evtx: Vec<u8>,
 }
 
@@ -30,6 +32,7 @@ impl Seeds {
         Ok(Self {
             kubelet: synthetic::kubelet(),
             mixed: vec![synthetic::kubelet(), synthetic::journal(), synthetic::logrus()],
+            storm: synthetic::failing_disk(3),
             evtx,
         })
     }
@@ -38,6 +41,10 @@ impl Seeds {
     pub fn real(folder: &Path) -> Result<Self> {
         let files = files(folder)?;
         let texts = files.iter().filter_map(|bytes| String::from_utf8(bytes.clone()).ok());
+        let is_storm =
+            |text: &String| text.matches(" error ").count() * 10 > text.lines().count() * 9;
+        let storm = texts.clone().filter(is_storm).max_by_key(String::len);
+        let storm = storm.unwrap_or_else(|| synthetic::failing_disk(3));
         let mixed: Vec<String> = texts
             .filter(|text| {
                 text.len() > 50_000 && (text.contains(".go:") || text.contains(" level="))
@@ -52,7 +59,7 @@ impl Seeds {
             .max_by_key(|text| text.len())
             .context("no klog file there")?
             .clone();
-        Ok(Self { kubelet, mixed, evtx: largest_evtx(&files)? })
+        Ok(Self { kubelet, mixed, storm, evtx: largest_evtx(&files)? })
     }
 }
 
@@ -156,8 +163,12 @@ impl Corpus {
         )
     }
 
+    pub fn storm(&self) -> Result<PathBuf> {
+        self.repeated("storm.log", &self.seeds.storm, self.size)
+    }
+
     pub fn matches(&self) -> Result<PathBuf> {
-        self.repeated("matches.log", &synthetic::failing_disk(), self.size)
+        self.repeated("matches.log", &synthetic::failing_disk(60_000), self.size)
     }
 
     pub fn ticket(&self) -> Result<PathBuf> {
@@ -195,6 +206,30 @@ impl Corpus {
 
     pub fn folder(&self) -> Result<PathBuf> {
         self.mixed("folder", |text| text)
+    }
+
+    /// The folder without stack traces and the system's own lines.
+    pub fn logged(&self) -> Result<PathBuf> {
+        self.mixed("logged", |text| {
+            let is_logged = |line: &&str| {
+                let body = line
+                    .split_once("]: ")
+                    .filter(|_| klog_day(line).is_none())
+                    .map_or(*line, |(_, body)| body);
+                (klog_day(body).is_some() || body.starts_with("time="))
+                    && !body.contains("goroutine ")
+            };
+            String::from_utf8_lossy(&text)
+                .split_inclusive('\n')
+                .filter(is_logged)
+                .collect::<String>()
+                .into()
+        })
+    }
+
+    /// A text log and an event log.
+    pub fn one_of_each(&self) -> (&[u8], &[u8]) {
+        (self.seeds.kubelet.as_bytes(), &self.seeds.evtx)
     }
 
     pub fn utf16(&self) -> Result<PathBuf> {

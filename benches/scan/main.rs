@@ -1,6 +1,7 @@
 //! Times whole scans against ripgrep and other peers. `docs/performance.md` has the method.
 
 mod corpus;
+mod hostile;
 mod measure;
 mod synthetic;
 
@@ -34,6 +35,9 @@ struct Args {
     /// Keep the inputs in this folder, and use any that it already has
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
+    /// Scan hostile input under a memory cap, in place of the comparison
+    #[arg(long)]
+    hostile: bool,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -46,6 +50,9 @@ fn main() -> Result<()> {
     let seeds = args.logs.as_deref().map_or_else(Seeds::generated, Seeds::real)?;
     let folder = args.keep.clone().unwrap_or_else(|| scratch.path().to_owned());
     let corpus = Corpus::new(folder, seeds, args.megabytes * 1_000_000)?;
+    if args.hostile {
+        return hostile::run(&corpus, &args.only);
+    }
     let phrases = built_in_phrases()?;
     let phrase_file =
         corpus.file("phrases.txt", |path| Ok(fs::write(path, phrases.join("\n"))?))?;
@@ -66,9 +73,10 @@ fn main() -> Result<()> {
     let on_folder = |path: PathBuf| Ok((scan(&path), "logtriage, folder", scan(&folder()?)));
     let with_ripgrep = |path: PathBuf| Ok((scan(&path), "`rg -c -F -f`", ripgrep(&path)));
     type Row<'a> = (&'a str, &'a dyn Fn() -> Result<(Run, &'static str, Run)>);
-    let rows: [Row; 12] = [
+    let rows: [Row; 14] = [
         ("One kubelet log", &|| with_ripgrep(corpus.kubelet()?)),
         ("A folder of logs", &|| with_ripgrep(folder()?)),
+        ("Its klog and logrus lines alone", &|| with_ripgrep(corpus.logged()?)),
         ("The folder as tar.gz", &|| {
             corpus
                 .tar_gz()
@@ -76,7 +84,8 @@ fn main() -> Result<()> {
         }),
         ("The folder in UTF-16", &|| on_folder(corpus.utf16()?)),
         ("Every line an error", &|| on_folder(corpus.errors()?)),
-        ("Every line a match", &|| on_folder(corpus.matches()?)),
+        ("Every line a match", &|| on_folder(corpus.storm()?)),
+        ("Every line a match, and no two alike", &|| on_folder(corpus.matches()?)),
         (".evtx, a fifth of the size", &|| {
             corpus.evtx().map(|path| {
                 (
@@ -128,8 +137,7 @@ fn main() -> Result<()> {
 
 fn print_row(name: &str, peer_name: &str, (ours, peer): (Timing, Option<Timing>)) {
     let milliseconds = |timing: Timing| format!("{:.0} ms", timing.seconds * 1000.0);
-    let memory =
-        ours.peak_kilobytes.map_or("not measured".to_owned(), |peak| format!("{} MB", peak / 1024));
+    let memory = ours.memory();
     let (time, ratio) = peer.map_or(("not installed".to_owned(), String::new()), |peer| {
         (milliseconds(peer), format!("{:.2}", peer.seconds / ours.seconds))
     });

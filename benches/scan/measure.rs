@@ -5,11 +5,14 @@ use std::ffi::{OsStr, OsString};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 /// Set when this program runs as the parent of one measured command, so that the peak memory of
 /// its children is that command's.
 const WRAPPER: &str = "LOGTRIAGE_BENCH_WRAPPER";
+
+/// The value of that variable that also caps the address space, where the system can.
+const CAPPED: &str = "capped";
 
 pub struct Run(Vec<OsString>);
 
@@ -17,6 +20,12 @@ pub struct Run(Vec<OsString>);
 pub struct Timing {
     pub seconds: f64,
     pub peak_kilobytes: Option<u64>,
+}
+
+impl Timing {
+    pub fn memory(self) -> String {
+        self.peak_kilobytes.map_or("not measured".to_owned(), |peak| format!("{} MB", peak / 1024))
+    }
 }
 
 impl Run {
@@ -35,9 +44,14 @@ impl Run {
         command
     }
 
+    /// One run with 2 GiB of address space.
+    pub fn capped(&self) -> Result<Timing> {
+        self.once(CAPPED)?.context("logtriage did not run")
+    }
+
     /// `None` if the program is not installed.
-    fn once(&self) -> Result<Option<Timing>> {
-        let output = Command::new(env::current_exe()?).env(WRAPPER, "1").args(&self.0).output()?;
+    fn once(&self, mode: &str) -> Result<Option<Timing>> {
+        let output = Command::new(env::current_exe()?).env(WRAPPER, mode).args(&self.0).output()?;
         let text = String::from_utf8(output.stdout)?;
         let mut words = text.split_whitespace();
         let seconds = words.next().and_then(|word| word.parse().ok());
@@ -52,6 +66,10 @@ impl Run {
 pub fn serve() -> Result<()> {
     if env::var_os(WRAPPER).is_none() {
         return Ok(());
+    }
+    #[cfg(target_os = "linux")]
+    if env::var_os(WRAPPER).is_some_and(|mode| mode == CAPPED) {
+        nix::sys::resource::setrlimit(nix::sys::resource::Resource::RLIMIT_AS, 2 << 30, 2 << 30)?;
     }
     let start = Instant::now();
     let mut command = Run(env::args_os().skip(1).collect()).command();
@@ -84,7 +102,7 @@ pub fn compare(ours: &Run, peer: &Run, runs: usize) -> Result<(Timing, Option<Ti
     let mut timings = [Vec::new(), Vec::new()];
     for round in 0..=runs {
         for (run, timings) in [ours, peer].into_iter().zip(&mut timings) {
-            timings.extend(run.once()?.filter(|_| round > 0));
+            timings.extend(run.once("free")?.filter(|_| round > 0));
         }
     }
     let [ours, peer] = timings.map(|mut timings| {
@@ -92,5 +110,5 @@ pub fn compare(ours: &Run, peer: &Run, runs: usize) -> Result<(Timing, Option<Ti
         let peak_kilobytes = timings.iter().filter_map(|timing| timing.peak_kilobytes).max();
         timings.get(timings.len() / 2).map(|median| Timing { peak_kilobytes, ..*median })
     });
-    Ok((ours.ok_or_else(|| anyhow::anyhow!("logtriage did not run"))?, peer))
+    Ok((ours.context("logtriage did not run")?, peer))
 }

@@ -86,10 +86,12 @@ pub fn journal() -> String {
     })
 }
 
-/// A log in which every line is a hit of a built-in signature.
-pub fn failing_disk() -> String {
-    let line = [
-        "kernel: EXT4-fs error (device sdb): ext4_find_entry:1455: inode ##: comm widgetd: reading directory lblock 0",
-    ];
-    log(4, |clock, random| format!("Mar 05 {clock} worker-1 {}", pick(&line, random)))
+/// A log in which every line is a hit of a built-in signature, about one of so many inodes.
+pub fn failing_disk(inodes: u32) -> String {
+    log(4, |clock, random| {
+        let inode = 2 + random.u32(..inodes);
+        format!(
+            "Mar 05 {clock} worker-1 kernel: EXT4-fs error (device sdb): ext4_find_entry:1455: inode #{inode}: comm widgetd: reading directory lblock 0"
+        )
+    })
 }

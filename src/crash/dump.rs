@@ -232,7 +232,7 @@ impl Gatherer {
             if let Some(stack) = self.stack.as_mut().filter(|stack| !stack.is_whole) {
                 stack.calls.add(token);
                 let indent = if matches!(token, Token::Location { .. }) { "\t" } else { "" };
-                if stack.is_active() {
+                if stack.excerpt.text.len() < MAX_TEXT && stack.is_active() {
                     stack.excerpt.add(line, &[indent, &text[range]].concat());
                 }
             }

@@ -1,11 +1,16 @@
 //! What a function's name says about it: whose code it is, and what it does in a crash.
 
-use memchr::memrchr_iter;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use memchr::{memchr, memrchr};
 
 use crate::model::Frame;
 
 /// Stands for a function whose line was lost.
 pub const UNKNOWN: &str = "?";
+
+static VENDOR: LazyLock<Finder> = LazyLock::new(|| Finder::new("/vendor/"));
 
 /// The first elements of the standard library's import paths. A path with no dot is not enough:
 /// `main` has none, nor has many a private module. They are in order.
@@ -97,19 +102,25 @@ const HELPERS: &[&str] = &[
 
 /// The frame of a call to `function`, as a trace spells it.
 pub fn named(function: &str) -> Frame {
-    let function = memrchr_iter(b'/', function.as_bytes())
-        .find(|at| function[..*at].ends_with("/vendor"))
-        .map_or(function, |at| &function[at + 1..]);
-    let root = function.split('/').next().filter(|root| root.len() < function.len());
-    let root = root.or_else(|| function.split('.').next()).unwrap_or(function);
+    let mut function = function;
+    while let Some(at) = VENDOR.find(function.as_bytes()) {
+        function = &function[at + "/vendor".len()..];
+    }
+    let function = function.strip_prefix('/').unwrap_or(function);
+    let bytes = function.as_bytes();
+    let root =
+        &function[..memchr(b'/', bytes).or_else(|| memchr(b'.', bytes)).unwrap_or(bytes.len())];
     let name = short_name(function);
-    let library = STANDARD.binary_search(&root).is_ok()
+    let library = !root.bytes().any(|byte| byte == b'.') && STANDARD.binary_search(&root).is_ok()
         || is_in(function, LOGGERS)
         || is_in(function, GO_BETWEENS)
         || name.starts_with("_Cfunc_")
         || HELPERS.iter().any(|helper| name.eq_ignore_ascii_case(helper));
-    let function =
-        if function.contains('%') { function.replace("%2e", ".") } else { function.to_owned() };
+    let function = if memchr(b'%', bytes).is_some() {
+        function.replace("%2e", ".")
+    } else {
+        function.to_owned()
+    };
     Frame { function, library, ..Frame::default() }
 }
 
@@ -172,10 +183,12 @@ pub fn is_dumping(frames: &[Frame]) -> bool {
 }
 
 fn short_name(function: &str) -> &str {
-    let function = function.trim_end_matches("[...]");
-    function.rsplit('.').next().unwrap_or(function)
+    let function =
+        if function.ends_with(']') { function.trim_end_matches("[...]") } else { function };
+    &function[memrchr(b'.', function.as_bytes()).map_or(0, |at| at + 1)..]
 }
 
+#[inline(always)]
 fn is_in(function: &str, modules: &[&str]) -> bool {
     let mut rests = modules.iter().filter_map(|module| function.strip_prefix(module));
     rests.any(|rest| rest.starts_with(['.', '/']))

@@ -52,6 +52,11 @@ pub struct Pieces {
 
 impl Pieces {
     pub fn push(&mut self, record: &Record) {
+        // So many are a dump, which is likely to fill the block.
+        if self.pieces.len() == 64 {
+            self.texts.reserve(256 * 1024);
+            self.pieces.reserve(1024);
+        }
         self.pieces.push(Piece::of(record).map(|text| {
             self.texts.push_str(text);
             self.texts.len() - text.len()..self.texts.len()

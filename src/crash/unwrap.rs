@@ -192,10 +192,10 @@ fn unescape(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     // Its own line breaks are escaped, so any real one is a wrap.
-    let joined: String = text.lines().collect();
+    let joined: String = lines(text).collect();
     let mut plain = String::with_capacity(text.len());
     let mut rest = joined.as_str();
-    while let Some((before, after)) = rest.split_once('\\') {
+    while let Some((before, after)) = memchr(b'\\', rest.as_bytes()).map(|at| rest.split_at(at)) {
         plain.push_str(before);
         rest = after.trim_start_matches('\\');
         let (replacement, skip) = match rest.bytes().next() {

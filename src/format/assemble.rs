@@ -222,11 +222,15 @@ impl<S: Sink> Writer<'_, S> {
     }
 
     fn write(&mut self, Open { first, number, start, more }: &Open, block: &str) {
+        let raw = more.as_ref().map_or(first.raw, |more| &block[*start..more.end]);
+        if S::PLACES_ONLY {
+            return self.sink.record(&Record { line: *number, raw, ..Record::default() });
+        }
         let wrapped = more.as_ref().map(|more| more.body.as_str());
         let text = self.buffers.decode(first, wrapped);
         let mut record = Record {
             line: *number,
-            raw: more.as_ref().map_or(first.raw, |more| &block[*start..more.end]),
+            raw,
             wrapped,
             node: first.node().or(self.section.node.as_deref()),
             component: first.component().or(self.section.component.as_deref()),

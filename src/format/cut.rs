@@ -8,6 +8,7 @@ use super::block::{CONTEXT_LINES, TextBlock, first_lines, last_lines};
 use super::file::Sizes;
 use super::framing::{Framing, Section};
 use super::line::Line;
+use super::sink::Sink;
 use super::{assemble, event, join};
 use crate::crash;
 use crate::model::Record;
@@ -61,7 +62,7 @@ impl<'e> Cutter<'e> {
         let step = self.sizes.block.min(self.sizes.record).max(1);
         let result = loop {
             let start = self.buffer.len();
-            let result = reader.take(step as u64).read_to_end(&mut self.buffer);
+            let result = append(reader, &mut self.buffer, step, self.first_line > 1);
             self.limit_line(start);
             if !matches!(result, Ok(read) if read == step) {
                 break result.map(drop);
@@ -160,18 +161,14 @@ impl<'e> Cutter<'e> {
         let latest = text.len().checked_sub(margin)?;
         // Nothing but blank lines has no record, and can be cut anywhere.
         let is_blank = text[..text.floor_char_boundary(latest)].trim_ascii().is_empty();
-        let mut line = if is_blank {
+        let line = if is_blank {
             memchr_iter(b'\n', &text.as_bytes()[..latest]).count() as u64
         } else {
             0
         };
-        assemble::records(&text, 0, self.framing, &self.section, &mut |record: &Record| {
-            let start = record.raw.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-            if (1..=latest).contains(&start) && text.as_bytes()[start - 1] == b'\n' {
-                line = record.line;
-            }
-        });
-        memchr_iter(b'\n', whole).nth((line as usize).checked_sub(1)?).map(|at| at + 1)
+        let mut last = LastStart { text: &text.as_bytes()[..latest], line };
+        assemble::records(&text, 0, self.framing, &self.section, &mut last);
+        memchr_iter(b'\n', whole).nth((last.line as usize).checked_sub(1)?).map(|at| at + 1)
     }
 
     fn cut(&mut self, at: usize, room: usize) {
@@ -199,6 +196,51 @@ impl<'e> Cutter<'e> {
             after: first_lines(&self.buffer, CONTEXT_LINES).to_vec(),
         });
         self.first_line += lines;
+    }
+}
+
+/// Reads up to `length` more bytes. `read_to_end` starts with small reads, which suits a small file,
+/// but costs a long one system calls and its decoder copies.
+fn append(
+    reader: &mut dyn Read,
+    buffer: &mut Vec<u8>,
+    length: usize,
+    is_long: bool,
+) -> io::Result<usize> {
+    if !is_long {
+        return reader.take(length as u64).read_to_end(buffer);
+    }
+    let (start, mut read) = (buffer.len(), 0);
+    buffer.resize(start + length, 0);
+    let result = loop {
+        match reader.read(&mut buffer[start + read..]) {
+            Ok(more) if more == 0 || read + more == length => {
+                read += more;
+                break Ok(read);
+            }
+            Ok(more) => read += more,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => break Err(error),
+        }
+    };
+    buffer.truncate(start + read);
+    result
+}
+
+/// Finds the line of the last record that starts right after a line feed of `text`.
+struct LastStart<'a> {
+    text: &'a [u8],
+    line: u64,
+}
+
+impl Sink for LastStart<'_> {
+    const PLACES_ONLY: bool = true;
+
+    fn record(&mut self, record: &Record) {
+        let start = record.raw.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        if self.text.get(start.wrapping_sub(1)) == Some(&b'\n') {
+            self.line = record.line;
+        }
     }
 }
 

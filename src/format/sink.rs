@@ -7,6 +7,9 @@ use crate::model::{Level, Record, Stamp};
 /// Takes a block's records, in order. Most lines of a large log matter only as a count, and a sink
 /// that says so of a line spares it from being decoded.
 pub trait Sink {
+    /// Whether it needs only the `line` and `raw` of a record.
+    const PLACES_ONLY: bool = false;
+
     fn record(&mut self, record: &Record);
 
     /// Whether a record with a logger's header may come as part of a [`Run`]. It would be at this

@@ -153,10 +153,11 @@ fn component_of_path(path: &str) -> Option<&'static str> {
 
 fn known_component(text: &str) -> Option<&'static str> {
     let stands_in = |name: &String| {
-        text.match_indices(name.as_str()).any(|(at, _)| {
-            !text[..at].ends_with(char::is_alphabetic)
-                && !text[at + name.len()..].starts_with(char::is_alphabetic)
-        })
+        text.contains(name.as_str())
+            && text.match_indices(name.as_str()).any(|(at, _)| {
+                !text[..at].ends_with(char::is_alphabetic)
+                    && !text[at + name.len()..].starts_with(char::is_alphabetic)
+            })
     };
     LAYOUTS
         .component

@@ -1,8 +1,9 @@
-//! The calling thread reads and merges, and a rayon pool tallies. No worker ever waits.
+//! The calling thread reads and merges. A rayon pool tallies, and so does the calling thread while
+//! the pool has enough to do. No worker ever waits.
 
 use std::collections::VecDeque;
 use std::io::Read;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 
 use super::merge::{Merger, ScannedFile};
@@ -15,6 +16,10 @@ use crate::signature::SignatureSet;
 
 /// A block smaller than this is not worth sending to another thread.
 const SMALLEST_JOB: usize = 4 * 1024;
+
+/// How many blocks the pool is given beyond one a thread. They last it while the calling thread
+/// tallies or merges one.
+const SPARE_JOBS: usize = 4;
 
 /// Steps that may wait for their turn, however small.
 const MOST_WAITING: usize = 256;
@@ -44,7 +49,7 @@ pub type Tap<'a> = &'a mut dyn FnMut(usize, &Block);
 /// Scans `inputs`, and gives every file met, in order.
 pub fn scan(inputs: &[Input], plan: &Plan, tap: Tap) -> Vec<ScannedFile> {
     let pool = (plan.threads > 1)
-        .then(|| rayon::ThreadPoolBuilder::new().num_threads(plan.threads).build().ok());
+        .then(|| rayon::ThreadPoolBuilder::new().num_threads(plan.threads - 1).build().ok());
     match pool.flatten() {
         Some(pool) => {
             pool.in_place_scope(|scope| Pipeline::new(plan, Some(scope), tap).run(inputs))
@@ -64,7 +69,7 @@ fn tally(block: &Block, set: &SignatureSet, file: &FileContext) -> Tallied {
 enum Step {
     Begin(Arc<FileContext>, Place),
     Tallied(Box<Tallied>),
-    Tallying(mpsc::Receiver<Tallied>),
+    Tallying(mpsc::Receiver<Box<Tallied>>),
     End(Box<FileOutcome>),
     Unread(Unread),
 }
@@ -73,8 +78,12 @@ struct Pipeline<'a, 'scope> {
     plan: &'a Plan<'scope>,
     scope: Option<&'a rayon::Scope<'scope>>,
     tap: &'a mut dyn FnMut(usize, &Block),
-    steps: VecDeque<Step>,
+    /// Each with the size of its block, if it has one.
+    steps: VecDeque<(Step, usize)>,
+    /// The sum of those sizes.
     in_flight: usize,
+    /// Blocks that the pool has yet to finish.
+    jobs: Arc<AtomicUsize>,
     files_met: usize,
     merger: Option<Merger<'scope>>,
     errors_kept: usize,
@@ -83,13 +92,14 @@ struct Pipeline<'a, 'scope> {
 
 impl<'a, 'scope> Pipeline<'a, 'scope> {
     fn new(plan: &'a Plan<'scope>, scope: Option<&'a rayon::Scope<'scope>>, tap: Tap<'a>) -> Self {
-        let (steps, done) = Default::default();
+        let (steps, jobs, done) = Default::default();
         Self {
             plan,
             scope,
             tap,
             steps,
             in_flight: 0,
+            jobs,
             files_met: 0,
             merger: None,
             errors_kept: 0,
@@ -106,40 +116,56 @@ impl<'a, 'scope> Pipeline<'a, 'scope> {
 
     fn submit(&mut self, block: Block, file: &Arc<FileContext>) {
         (self.tap)(self.files_met, &block);
-        let set = self.plan.set;
-        let Some(scope) =
-            self.scope.filter(|_| block.size() >= SMALLEST_JOB.min(self.plan.block_size))
-        else {
-            return self.queue(Step::Tallied(Box::new(tally(&block, set, file))));
+        let Plan { set, threads, block_size, .. } = *self.plan;
+        let size = block.size();
+        let is_for_pool = size >= SMALLEST_JOB.min(block_size)
+            && self.jobs.load(Ordering::Relaxed) < threads - 1 + SPARE_JOBS;
+        let Some(scope) = self.scope.filter(|_| is_for_pool) else {
+            return self.queue_block(Step::Tallied(Box::new(tally(&block, set, file))), size);
         };
         let (sender, receiver) = mpsc::sync_channel(1);
-        let file = Arc::clone(file);
-        scope.spawn(move |_| drop(sender.send(tally(&block, set, &file))));
-        self.in_flight += 1;
-        self.queue(Step::Tallying(receiver));
+        let (file, jobs) = (Arc::clone(file), Arc::clone(&self.jobs));
+        jobs.fetch_add(1, Ordering::Relaxed);
+        scope.spawn(move |_| {
+            drop(sender.send(Box::new(tally(&block, set, &file))));
+            jobs.fetch_sub(1, Ordering::Relaxed);
+        });
+        self.queue_block(Step::Tallying(receiver), size);
     }
 
-    /// Merges as much as it takes to bound the blocks in memory.
     fn queue(&mut self, step: Step) {
-        self.steps.push_back(step);
-        let is_full = |this: &Self| {
-            this.in_flight == 0
-                || this.in_flight > 4 * this.plan.threads
-                || this.steps.len() > MOST_WAITING
-        };
-        while is_full(self) && self.merge_next() {}
+        self.queue_block(step, 0);
+    }
+
+    /// Merges what is ready, and waits for as much more as it takes to bound the blocks in memory.
+    fn queue_block(&mut self, step: Step, size: usize) {
+        self.steps.push_back((step, size));
+        self.in_flight += size;
+        let room = self.plan.block_size.saturating_mul(2 * (self.plan.threads + SPARE_JOBS));
+        while (self.is_next_ready() || self.in_flight > room || self.steps.len() > MOST_WAITING)
+            && self.merge_next()
+        {}
+    }
+
+    fn is_next_ready(&mut self) -> bool {
+        let Some((step, _)) = self.steps.front_mut() else { return false };
+        if let Step::Tallying(receiver) = step {
+            let Ok(tally) = receiver.try_recv() else { return false };
+            *step = Step::Tallied(tally);
+        }
+        true
     }
 
     fn merge_next(&mut self) -> bool {
-        let Some(step) = self.steps.pop_front() else { return false };
+        let Some((step, size)) = self.steps.pop_front() else { return false };
+        self.in_flight -= size;
         match step {
             Step::Begin(file, place) => {
                 self.merger = Some(Merger::new(self.plan.set, file, place, self.errors_kept))
             }
             Step::Tallied(tally) => self.merge(*tally),
             Step::Tallying(receiver) => {
-                self.in_flight -= 1;
-                receiver.recv().into_iter().for_each(|tally| self.merge(tally));
+                receiver.recv().into_iter().for_each(|tally| self.merge(*tally))
             }
             Step::End(outcome) => {
                 let file = self.merger.take().map(|merger| merger.finish(*outcome));

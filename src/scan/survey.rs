@@ -1,9 +1,15 @@
 //! Folds and prefilters a block's text at once, which is several times as fast as record by record.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use crate::signature::{SignatureSet, Trigger};
 use crate::text::Folder;
+
+thread_local! {
+    /// The buffers of this thread's last survey, which are still in its cache.
+    static SPARE: Cell<Folder> = Cell::default();
+}
 
 /// A block's folded text and the literals in it. It is asked about parts of the text in their order.
 pub struct Survey<'a> {
@@ -18,7 +24,7 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(text: &str, set: &'a SignatureSet) -> Self {
-        let (mut folder, mut literals) = (Folder::default(), Vec::new());
+        let (mut folder, mut literals) = (SPARE.take(), Vec::new());
         set.prefilter.find(folder.padded(text), |place, triggers| literals.push((place, triggers)));
         literals.sort_by_key(|(place, _)| place.start);
         Self { folder, literals, passed: 0, clear_until: 0 }
@@ -59,5 +65,11 @@ impl<'a> Survey<'a> {
         let near =
             self.literals[self.passed..].iter().take_while(move |(place, _)| place.start < end);
         near.filter(move |(place, _)| place.end <= end).map(|(_, triggers)| *triggers)
+    }
+}
+
+impl Drop for Survey<'_> {
+    fn drop(&mut self) {
+        SPARE.set(std::mem::take(&mut self.folder));
     }
 }

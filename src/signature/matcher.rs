@@ -225,9 +225,9 @@ impl Matcher {
     pub fn capture<'a>(&self, subject: &Subject<'a>, name: &str) -> Option<Cow<'a, str>> {
         let patterns = self.regexes.iter().chain(&self.capturing);
         let of_pattern = |pattern: &Pattern| {
-            search(pattern, subject, |regex, text| {
-                let value = regex.captures(text)?.name(name);
-                Some(value.map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned()))
+            search(pattern, subject, |_, text| {
+                let group = pattern.group(text, name)?;
+                Some(group.map(|group| String::from_utf8_lossy(&text[group]).into_owned()))
             })?
         };
         let of_event = || subject.event?.params.iter().find(|(bound, _)| bound == name);

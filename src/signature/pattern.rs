@@ -1,16 +1,24 @@
 //! A signature's regex: checked when loaded, and compiled when first needed.
 
-use std::sync::OnceLock;
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{CaptureLocations, Regex, RegexBuilder};
 use regex_syntax::hir::{Hir, HirKind};
 
 use super::literals;
 use super::phrase::Phrase;
 
+thread_local! {
+    /// Room for the groups of the pattern that this thread captured with last. Making it anew counts
+    /// a reference that all threads share, which is slow when every record matches.
+    static GROUPS: RefCell<Option<(Arc<str>, CaptureLocations)>> = RefCell::default();
+}
+
 #[derive(Debug)]
 pub struct Pattern {
-    source: String,
+    source: Arc<str>,
     unicode: bool,
     /// Folded literals, one of which is in every match.
     pub literals: Option<Vec<Phrase>>,
@@ -40,7 +48,7 @@ impl Pattern {
         let mut names = Vec::new();
         group_names(&hir, &mut names);
         let pattern = Self {
-            source: source.to_owned(),
+            source: source.into(),
             unicode,
             literals: literals::required(&hir)
                 .map(|set| set.into_iter().map(Phrase::new).collect()),
@@ -66,6 +74,19 @@ impl Pattern {
                 .ok()
         };
         self.compiled.get_or_init(compile).as_ref()
+    }
+
+    /// If it matches `text`: where the group of this name did, if that took part.
+    pub fn group(&self, text: &[u8], name: &str) -> Option<Option<Range<usize>>> {
+        let regex = self.regex()?;
+        let index = regex.capture_names().position(|known| known == Some(name))?;
+        GROUPS.with_borrow_mut(|last| {
+            last.take_if(|(source, _)| !Arc::ptr_eq(source, &self.source));
+            let (_, groups) =
+                last.get_or_insert_with(|| (Arc::clone(&self.source), regex.capture_locations()));
+            regex.captures_read(groups, text)?;
+            Some(groups.get(index).map(|(start, end)| start..end))
+        })
     }
 }
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use smallvec::SmallVec;
 
+use super::gate::Gate;
 use super::pattern::{Found, Pattern, squeezed, without_ellipsis};
 use super::service;
 use crate::model::Event;
@@ -62,15 +62,9 @@ static BY_NAME: LazyLock<FxHashMap<Vec<u8>, &Provider>> = LazyLock::new(|| {
 });
 
 /// Finds a few words of any template, so that other text costs one search.
-static GATE: LazyLock<AhoCorasick> = LazyLock::new(|| {
+static GATE: LazyLock<Gate> = LazyLock::new(|| {
     let templates = entries().map(|(_, template)| template).filter(|template| !template.needs_id);
-    let mut anchors: Vec<_> =
-        templates.flat_map(Template::wordings).flat_map(Pattern::anchors).collect();
-    anchors.sort_unstable();
-    anchors.dedup();
-    let mut builder = AhoCorasick::builder();
-    builder.match_kind(aho_corasick::MatchKind::LeftmostFirst);
-    builder.build(anchors).expect("the anchors are few and short")
+    Gate::new(templates.flat_map(Template::wordings).flat_map(Pattern::anchors))
 });
 
 impl Provider {

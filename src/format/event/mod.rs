@@ -12,6 +12,7 @@ mod error_text;
 pub mod evtx;
 mod export;
 mod field;
+mod gate;
 mod localised;
 mod normalise;
 mod pattern;

@@ -8,6 +8,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::error_text;
+use super::gate::ANCHOR_LEN;
 
 /// How far a parameter, or text that the template does not know, may run.
 const MAX_VALUE: usize = 1024;
@@ -15,7 +16,6 @@ const MAX_VALUE: usize = 1024;
 const MAX_NAME: usize = 256;
 /// How many places are tried as the start of a message.
 const MAX_STARTS: usize = 32;
-const ANCHOR_LEN: usize = 12;
 /// Template characters that must be seen to tell an event by a message that ends in `...`.
 const MIN_WEIGHT_MARKED: usize = 18;
 /// The same where the text just ends, as a sentence about a service also might.

@@ -64,7 +64,7 @@ impl Folder {
     ) {
         let bytes = text.as_bytes();
         if self.buffer.len() < bytes.len() + STEP + PADDING {
-            self.buffer = vec![0; bytes.len() + STEP + PADDING];
+            self.buffer.resize(bytes.len() + STEP + PADDING, 0);
         }
         let (whole, rest) = bytes.as_chunks::<STEP>();
         // Zeros are dropped.

@@ -23,7 +23,7 @@ struct Labelled<'a> {
 fn labelled(line: &str) -> Option<Labelled<'_>> {
     let start = indent(line);
     let colon =
-        line.bytes().skip(start).take(MAX_LABEL).position(|it| it == b':' || it == b'\n')?;
+        memchr::memchr2(b':', b'\n', &line.as_bytes()[start..line.len().min(start + MAX_LABEL)])?;
     let (name, rest) = line[start..].split_at(colon);
     (rest.starts_with(':') && !name.starts_with(|c: char| c.is_ascii() && !c.is_ascii_uppercase()))
         .then_some(())?;
