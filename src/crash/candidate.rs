@@ -63,6 +63,12 @@ pub fn may_belong(record: &Record) -> bool {
         return true;
     }
     let text = record.wrapped.unwrap_or(record.body()).trim();
+    let unhexed =
+        text.as_bytes().iter().rposition(|byte| !byte.is_ascii_hexdigit()).map_or(0, |at| at + 1);
+    // A dump has thousands of frames, each ending in its offset.
+    if text.as_bytes()[..unhexed].ends_with(b" +0x") {
+        return true;
+    }
     let has_sign = SIGNS.find_iter(text).any(|sign| {
         let after_number = text[sign.end()..].trim_start_matches(|c: char| c.is_ascii_digit());
         &text[sign.range()] != SOURCE_LINE || !after_number.starts_with(']')

@@ -3,6 +3,7 @@
 use crate::text::vector::{Kernel, STEP, widest};
 
 /// A bit for each byte of a step that is one of these.
+#[derive(Clone, Copy, Default)]
 struct Bits {
     ends: u64,
     backslashes: u64,
@@ -65,12 +66,12 @@ impl Kernel for Marker<'_> {
         let (whole, rest) = self.0.as_chunks::<STEP>();
         let mut last = [0; STEP];
         last[..rest.len()].copy_from_slice(rest);
-        let (mut marks, mut earlier_colons) = (Vec::with_capacity(whole.len() + 1), 0);
-        for index in 0..=whole.len() {
+        let (mut marks, mut earlier_colons) = (vec![Bits::default(); whole.len() + 1], 0);
+        for (index, mark) in marks.iter_mut().enumerate() {
             let step = whole.get(index).unwrap_or(&last);
             let colons = equal(step, b':');
             let clocks = colons & (colons << 3 | earlier_colons >> (STEP - 3));
-            marks.push(Bits { ends: equal(step, b'\n'), backslashes: equal(step, b'\\'), clocks });
+            *mark = Bits { ends: equal(step, b'\n'), backslashes: equal(step, b'\\'), clocks };
             earlier_colons = colons;
         }
         marks

@@ -1,5 +1,5 @@
 //! Runs a loop over bytes on the widest vectors that the processor has. The portable way is the safe
-//! twin, to which a test compares the others.
+//! twin, to which a test compares AVX2.
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
@@ -19,10 +19,7 @@ pub trait Kernel {
 #[inline]
 pub fn widest<K: Kernel>(kernel: K) -> K::Output {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512bw") {
-        // SAFETY: the feature was just checked.
-        return unsafe { avx512(kernel) };
-    } else if is_x86_feature_detected!("avx2") {
+    if is_x86_feature_detected!("avx2") {
         // SAFETY: the feature was just checked.
         return unsafe { avx2(kernel) };
     }
@@ -34,10 +31,8 @@ pub fn widest<K: Kernel>(kernel: K) -> K::Output {
 pub fn each_width<K: Kernel + Copy>(kernel: K) -> Vec<K::Output> {
     let outputs = std::iter::once(portable(kernel));
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: each feature is checked first.
-    let outputs = outputs
-        .chain(is_x86_feature_detected!("avx2").then(|| unsafe { avx2(kernel) }))
-        .chain(is_x86_feature_detected!("avx512bw").then(|| unsafe { avx512(kernel) }));
+    // SAFETY: the feature is checked first.
+    let outputs = outputs.chain(is_x86_feature_detected!("avx2").then(|| unsafe { avx2(kernel) }));
     outputs.collect()
 }
 
@@ -64,16 +59,6 @@ fn avx2<K: Kernel>(kernel: K) -> K::Output {
             u64::from(_mm256_movemask_epi8(equal).cast_unsigned()) << at
         };
         half(0) | half(STEP / 2)
-    })
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512bw")]
-fn avx512<K: Kernel>(kernel: K) -> K::Output {
-    kernel.run(|bytes, wanted| {
-        // SAFETY: it has 64 bytes.
-        let bytes = unsafe { _mm512_loadu_si512(bytes.as_ptr().cast()) };
-        _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(wanted.cast_signed()))
     })
 }
 

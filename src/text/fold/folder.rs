@@ -27,7 +27,7 @@ impl Folder {
     /// The folded `text`, followed by [`PADDING`] zero bytes.
     pub fn padded(&mut self, text: &str) -> &[u8] {
         #[cfg(target_arch = "x86_64")]
-        let is_done = super::simd::try_avx512(self, text) || super::simd::try_avx2(self, text);
+        let is_done = super::simd::try_avx2(self, text);
         #[cfg(not(target_arch = "x86_64"))]
         let is_done = false;
         if !is_done {
@@ -123,8 +123,6 @@ mod tests {
         },
         #[cfg(target_arch = "x86_64")]
         super::super::simd::try_avx2,
-        #[cfg(target_arch = "x86_64")]
-        super::super::simd::try_avx512,
     ];
 
     #[test]

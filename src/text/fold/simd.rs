@@ -1,5 +1,5 @@
-//! One step of folding, in AVX2 and in AVX-512. Their safe twin, and the test that compares them
-//! to it, are in `folder.rs`.
+//! One step of folding, in AVX2. Its safe twin, and the test that compares the two, are in
+//! `folder.rs`.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
@@ -37,39 +37,6 @@ pub fn try_avx2(folder: &mut Folder, text: &str) -> bool {
         unsafe { avx2(folder, text) };
     }
     is_usable
-}
-
-/// Folds `text`, unless the processor lacks the part of AVX-512 that packs bytes.
-pub fn try_avx512(folder: &mut Folder, text: &str) -> bool {
-    let is_usable = is_x86_feature_detected!("avx512vbmi2")
-        && is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("popcnt");
-    if is_usable {
-        // SAFETY: the features were just checked.
-        unsafe { avx512(folder, text) };
-    }
-    is_usable
-}
-
-#[target_feature(enable = "avx512vbmi2,avx512bw,popcnt")]
-fn avx512(folder: &mut Folder, text: &str) {
-    let all = |byte: u8| _mm512_set1_epi8(byte.cast_signed());
-    // SAFETY: it has 16 bytes.
-    let quoting = _mm512_broadcast_i32x4(unsafe { _mm_loadu_si128(QUOTING.as_ptr().cast()) });
-    folder.fold_by(text, |bytes: &[u8; STEP], dropped, out: &mut [u8; STEP]| {
-        // SAFETY: it has 64 bytes.
-        let bytes = unsafe { _mm512_loadu_si512(bytes.as_ptr().cast()) };
-        let visible = _mm512_mask_cmpgt_epu8_mask(!dropped, bytes, all(b' '));
-        let kept =
-            _mm512_mask_cmpneq_epi8_mask(visible, bytes, _mm512_shuffle_epi8(quoting, bytes));
-        let upper = _mm512_cmplt_epu8_mask(_mm512_sub_epi8(bytes, all(b'A')), all(26));
-        let lower = _mm512_mask_add_epi8(bytes, upper, bytes, all(0x20));
-        // SAFETY: it has 64 bytes.
-        unsafe {
-            _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_maskz_compress_epi8(kept, lower))
-        };
-        (kept, _mm512_cmpeq_epi8_mask(bytes, all(CURLY_LEAD)) != 0)
-    });
 }
 
 #[target_feature(enable = "avx2,popcnt")]
