@@ -42,7 +42,11 @@ pub fn run(corpus: &Corpus, only: &str) -> Result<()> {
             &|to| log(to, "", 200 * MB, |_| "word ".repeat(200)),
             FindsFaultAndSays("--max-record"),
         ),
-        ("A 200 MB stack trace", &|to| log(to, stack, 200 * MB, frame), FindsFault),
+        (
+            "A 200 MB stack trace",
+            &|to| log(to, stack, 200 * MB, frame),
+            FindsFaultAndSays("frames"),
+        ),
         (
             "200 MB of goroutines, all different",
             &|to| {

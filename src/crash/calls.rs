@@ -6,7 +6,7 @@ use super::token::Token;
 use crate::model::Frame;
 
 /// Go itself prints no more of a stack.
-const MAX_FRAMES: usize = 100;
+pub const MAX_FRAMES: usize = 100;
 
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Calls {
@@ -14,11 +14,16 @@ pub struct Calls {
     names: String,
     /// For each frame, where its function ends in `names`, and where its file does, with the line.
     frames: Vec<(usize, Option<(usize, u32)>)>,
+    /// Whether there were more than are kept.
+    pub is_cut: bool,
 }
 
 impl Calls {
     pub fn add(&mut self, token: Token) {
-        if self.frames.len() >= MAX_FRAMES {
+        let is_awaited = matches!(token, Token::Location { .. })
+            && self.frames.last().is_some_and(|(_, location)| location.is_none());
+        if self.is_cut || self.frames.len() >= MAX_FRAMES && !is_awaited {
+            self.is_cut = true;
             return;
         }
         if self.frames.is_empty() {

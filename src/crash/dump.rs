@@ -43,7 +43,7 @@ pub struct Stack {
     pub state: String,
     /// Made from its `calls` once it has ended.
     pub frames: Vec<Frame>,
-    calls: Calls,
+    pub calls: Calls,
     pub excerpt: Excerpt,
     /// Whether it is quoted in a log record.
     pub is_logged: bool,

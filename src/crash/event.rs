@@ -125,6 +125,7 @@ fn trace(piece: &Piece<&str>, event: &Event) -> Trace {
         line: piece.line,
         text: piece.text[..piece.text.floor_char_boundary(MAX_TEXT)].to_owned(),
         lines: vec![piece.line],
+        is_cut: false,
         stamp: piece.stamp,
         node: piece.node.map(str::to_owned),
         component: Some(program.split(".exe").next().unwrap_or(program).to_owned()),

@@ -27,6 +27,7 @@ mod token;
 mod unwrap;
 mod verdict;
 
+pub use calls::MAX_FRAMES;
 pub use candidate::{TRIGGERS, may_belong, starts_trace_line};
 pub use collector::Collector;
 pub use piece::{Piece, Pieces};
@@ -49,6 +50,8 @@ pub struct Trace {
     pub text: String,
     /// The first lines of the records that carry its message.
     pub lines: Vec<u64>,
+    /// Whether its stack has over [`MAX_FRAMES`] frames, which are all that it keeps.
+    pub is_cut: bool,
     pub stamp: Option<Stamp>,
     pub node: Option<String>,
     pub component: Option<String>,

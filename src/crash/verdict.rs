@@ -23,7 +23,7 @@ pub fn judge(mut dump: Dump) -> Option<Trace> {
     if !is_crash(&dump, &logged) {
         return None;
     }
-    let Stack { frames, excerpt: stack, .. } = dump.first.take().unwrap_or_default();
+    let Stack { frames, calls, excerpt: stack, .. } = dump.first.take().unwrap_or_default();
     let message = match dump.kind() {
         Some(Kind::Signal) if is_near_nil(&logged) => NIL_DEREFERENCE.into(),
         _ if logged.is_empty() => implied_message(&frames).into(),
@@ -47,6 +47,7 @@ pub fn judge(mut dump: Dump) -> Option<Trace> {
         stamp: start.stamp,
         text,
         lines: dump.lines,
+        is_cut: calls.is_cut,
         ..Trace::default()
     })
 }

@@ -11,7 +11,7 @@ use super::sample::Sample;
 use super::tally::{Hit, HitKind, Ordered, Tally};
 use super::verdict::hit;
 use super::worker::{BlockTally, FileContext};
-use crate::crash::{Collector, Trace};
+use crate::crash::{Collector, MAX_FRAMES, Trace};
 use crate::format::FileOutcome;
 use crate::input::Unread;
 use crate::layout::{self, Place};
@@ -74,6 +74,8 @@ pub struct Merger<'a> {
     ungrouped: u64,
     dropped: u64,
     unreadable: u64,
+    /// The line of the first crash whose stack is not kept whole.
+    cut_stack: Option<u64>,
     windows_1252: bool,
     failure: Option<String>,
 }
@@ -97,6 +99,7 @@ impl<'a> Merger<'a> {
             ungrouped: 0,
             dropped: 0,
             unreadable: 0,
+            cut_stack: None,
             windows_1252: false,
             failure: None,
         }
@@ -147,6 +150,7 @@ impl<'a> Merger<'a> {
     }
 
     fn add_trace(&mut self, trace: Trace) {
+        self.cut_stack = self.cut_stack.or(trace.is_cut.then_some(trace.line));
         let node: Option<Name> = trace.node.as_deref().and_then(layout::node_name).map(Name::from);
         let component = trace.component.as_deref().map(|name| layout::component_name(name).into());
         let component: Option<Name> = component.or_else(|| self.context.component.clone());
@@ -229,6 +233,12 @@ impl<'a> Merger<'a> {
             let kinds = tally.errors.len();
             reasons.push(format!("all was matched, but it has over {kinds} kinds of error, so {} more errors are not listed as unexplained", self.ungrouped));
         }
+        reasons.extend(self.cut_stack.map(|line| {
+            format!(
+                "all was matched, but the crash at line {line} has over {MAX_FRAMES} frames, so \
+                 only the innermost are listed"
+            )
+        }));
         let is_1252 = |encoding: &String| self.windows_1252 && encoding == "utf-8";
         file.source = Source {
             path: context.path.clone(),

@@ -86,6 +86,21 @@ fn the_length_of_a_line_has_a_flag() {
 }
 
 #[test]
+fn a_stack_longer_than_go_prints_is_named() {
+    let [whole, endless] = [100, 3000].map(|frames| {
+        let stack = "main.f(0x1)\n\t/a.go:3\n".repeat(frames);
+        let log = format!("up\npanic: deep\n\ngoroutine 1 [running]:\n{stack}{SWAP}");
+        scan_beside(folder(&[("a.log", log)]).path(), &[])
+    });
+    for report in [&whole, &endless] {
+        assert!(report["complete"] == true && finds_swap(report), "{report:#}");
+        assert_eq!(report["crashes"][0]["frames"][99]["line"], 3);
+    }
+    assert!(whole["sources"].as_array().unwrap().iter().all(|it| it["reason"].is_null()));
+    assert_says(&endless, "the crash at line 2 has over 100 frames");
+}
+
+#[test]
 fn a_fault_is_found_after_any_monotony() {
     let deep = |open: &str, close: &str| open.repeat(20_000) + &close.repeat(20_000);
     let starts = [
