@@ -4,18 +4,16 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::hits::{Hits, Span};
+use super::count::{Counter, Suspect};
+use super::hits::Span;
 use super::names::{Name, Names};
-use super::repeats::{Counted, Repeats, Traits};
 use super::survey::Survey;
-use super::tally::{ErrorKind, HitKind, Ordered, Presence, Tally};
-use super::verdict::judge;
-use crate::cluster::mask;
+use super::tally::{Presence, Tally};
 use crate::crash::{self, Pieces, Relay};
 use crate::format::{Block, Contents, Flaws, Run, Sink};
 use crate::layout;
 use crate::model::{Clock, Level, Precision, Record, Stamp};
-use crate::signature::{MatcherId, SignatureSet, Subject, Trigger};
+use crate::signature::{MatcherId, SignatureSet, Trigger};
 use crate::text::Folder;
 
 /// The times that a scan is limited to.
@@ -71,8 +69,7 @@ pub fn tally(block: &Block, set: &SignatureSet, file: &FileContext) -> BlockTall
         survey: Survey::new(contents.text(), set),
         folder: Folder::default(),
         triggers: Vec::new(),
-        repeats: Repeats::default(),
-        error: ErrorKind::default(),
+        counter: Counter::new(contents, set, &file.path),
     };
     contents.read(&mut worker);
     worker.finish()
@@ -91,9 +88,7 @@ struct Worker<'a> {
     /// For a record whose text is not the block's own.
     folder: Folder,
     triggers: Vec<Trigger>,
-    repeats: Repeats,
-    /// The key of the record in hand, reused for its buffers.
-    error: ErrorKind,
+    counter: Counter<'a>,
 }
 
 impl Sink for Worker<'_> {
@@ -131,7 +126,7 @@ impl Sink for Worker<'_> {
 impl Worker<'_> {
     /// Counts a record as a match, as an error or as part of a crash, if it is one.
     fn examine(&mut self, record: &Record) {
-        let Self { set, file, tally, triggers, error, .. } = self;
+        let Self { set, file, tally, triggers, .. } = self;
         triggers.clear();
         let folded = match self.contents.locate(record.body()) {
             Some(body) => self.survey.look(body, triggers),
@@ -164,67 +159,10 @@ impl Worker<'_> {
         if is_kept && triggers.contains(&Trigger::Exit) {
             tally.exits.push(record.line);
         }
-        if !is_error && triggers.is_empty() {
-            return;
-        }
-
-        // A body with a header has a time in it, and so does not come again.
-        let is_body = !triggers.is_empty();
-        let may_repeat = is_kept
-            && !(is_body && record.has_header)
-            && record.wrapped.is_none()
-            && record.event.is_none();
-        let Record { has_header, level, .. } = *record;
-        let traits = Traits { is_body, has_header, level, writer: (node_at, component_at) };
-        let text = if is_body { record.body() } else { record.message() };
-        let memory = may_repeat.then(|| self.repeats.of(text, traits));
-        let counted = match memory.as_deref() {
-            Some(Some(counted)) => *counted,
-            _ => {
-                let subject = Subject {
-                    text: record.body(),
-                    folded,
-                    wrapped: record.wrapped,
-                    level,
-                    component: component.map(|name| &**name),
-                    event: record.event,
-                };
-                let verdict = judge(set, &file.path, &subject, triggers, &mut error.of.hits);
-                let has_facts = !verdict.facts.is_empty();
-                for fact in verdict.facts {
-                    let kind = HitKind { node: node.clone(), hits: SmallVec::from_iter([fact]) };
-                    let at = place(&mut tally.facts, &kind, Hits::default);
-                    count_first(&mut tally.facts[at], record, component);
-                }
-                if !is_kept {
-                    return;
-                }
-                if error.of.node != *node {
-                    error.of.node.clone_from(node);
-                }
-                let counted = Counted {
-                    hits: (!error.of.hits.is_empty())
-                        .then(|| place(&mut tally.hits, &error.of, || Hits::new(verdict.is_fine))),
-                    error: (is_error && !verdict.is_explained).then(|| {
-                        error.template.clear();
-                        mask(record.message(), &mut error.template);
-                        (error.level, error.has_header) = (level, has_header);
-                        if error.component.as_ref() != component {
-                            error.component = component.cloned();
-                        }
-                        place(&mut tally.errors, error, Hits::default)
-                    }),
-                };
-                memory.into_iter().for_each(|memory| *memory = (!has_facts).then_some(counted));
-                counted
-            }
-        };
-        if let Some(hits) = counted.hits.map(|at| &mut tally.hits[at]) {
-            hits.add(record.line, record.stamp);
-            hits.next_sample().copy(record, self.contents.locate(record.raw), component);
-        }
-        if let Some(at) = counted.error {
-            count_first(&mut tally.errors[at], record, component);
+        if is_error || !triggers.is_empty() {
+            let writer = (node_at, component_at);
+            let suspect = Suspect { record, folded, node, component, writer, is_kept };
+            self.counter.count(&suspect, triggers, tally);
         }
     }
 
@@ -242,24 +180,5 @@ impl Worker<'_> {
             }
         }
         BlockTally { tally, pieces, flaws: contents.flaws }
-    }
-}
-
-/// The place of `key`, which is cloned only if it is new.
-#[inline]
-fn place<K: Clone + Eq + std::hash::Hash>(
-    map: &mut Ordered<K, Hits>,
-    key: &K,
-    new: impl FnOnce() -> Hits,
-) -> usize {
-    map.get_index_of(key).unwrap_or_else(|| map.insert_full(key.clone(), new()).0)
-}
-
-/// Counts a record of a kind of which only the first is kept, without its context.
-#[inline]
-fn count_first(hits: &mut Hits, record: &Record, component: Option<&Name>) {
-    hits.add(record.line, record.stamp);
-    if hits.samples.is_empty() {
-        hits.next_sample().copy(record, None, component);
     }
 }

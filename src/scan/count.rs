@@ -1,0 +1,143 @@
+//! Counts a record as a match, a fact or an unexplained error.
+
+use smallvec::SmallVec;
+
+use super::hits::Hits;
+use super::names::Name;
+use super::repeats::{Counted, Repeats, Traits};
+use super::tally::{ErrorKind, HitKind, Ordered, Tally};
+use super::verdict::judge;
+use crate::cluster::mask;
+use crate::format::Contents;
+use crate::model::{Level, Record};
+use crate::signature::{SignatureSet, Subject, Trigger};
+
+/// A record that is an error or holds a literal, with what is known of it.
+pub struct Suspect<'a> {
+    pub record: &'a Record<'a>,
+    pub folded: &'a [u8],
+    pub node: &'a Option<Name>,
+    pub component: Option<&'a Name>,
+    /// The places of those two among the block's names.
+    pub writer: (usize, usize),
+    /// Whether it lies within the times that the scan is limited to. Facts count even if not.
+    pub is_kept: bool,
+}
+
+/// Counts the suspects of one block.
+pub struct Counter<'a> {
+    contents: &'a Contents<'a>,
+    repeats: Repeats,
+    sorter: Sorter<'a>,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(contents: &'a Contents<'a>, set: &'a SignatureSet, path: &'a str) -> Self {
+        let sorter = Sorter { set, path, error: ErrorKind::default() };
+        Self { contents, repeats: Repeats::default(), sorter }
+    }
+
+    #[inline]
+    pub fn count(&mut self, suspect: &Suspect, triggers: &mut Vec<Trigger>, tally: &mut Tally) {
+        let Suspect { record, component, writer, is_kept, .. } = *suspect;
+        let Record { has_header, level, .. } = *record;
+        // A body with a header has a time in it, and so does not come again.
+        let is_body = !triggers.is_empty();
+        let may_repeat = is_kept
+            && !(is_body && has_header)
+            && record.wrapped.is_none()
+            && record.event.is_none();
+        let traits = Traits { is_body, has_header, level, writer };
+        let text = if is_body { record.body() } else { record.message() };
+        let memory = may_repeat.then(|| self.repeats.of(text, traits));
+        let counted = memory.as_deref().copied().flatten().unwrap_or_else(|| {
+            let (counted, has_facts) = self.sorter.sort(suspect, triggers, tally);
+            memory.into_iter().for_each(|memory| *memory = (!has_facts).then_some(counted));
+            counted
+        });
+        if let Some(hits) = counted.hits.map(|at| &mut tally.hits[at]) {
+            hits.add(record.line, record.stamp);
+            hits.next_sample().copy(record, self.contents.locate(record.raw), component);
+        }
+        if let Some(at) = counted.error {
+            count_first(&mut tally.errors[at], suspect);
+        }
+    }
+}
+
+/// Runs the matchers on a suspect that is not a repeat.
+struct Sorter<'a> {
+    set: &'a SignatureSet,
+    path: &'a str,
+    /// The key of the record in hand, reused for its buffers.
+    error: ErrorKind,
+}
+
+impl Sorter<'_> {
+    /// Counts the suspect's facts. Gives where else it is to be counted, and whether it had any.
+    #[inline]
+    fn sort(
+        &mut self,
+        suspect: &Suspect,
+        triggers: &mut Vec<Trigger>,
+        tally: &mut Tally,
+    ) -> (Counted, bool) {
+        let Suspect { record, folded, node, component, is_kept, .. } = *suspect;
+        let Record { has_header, level, wrapped, event, .. } = *record;
+        let error = &mut self.error;
+        let subject = Subject {
+            text: record.body(),
+            folded,
+            wrapped,
+            level,
+            component: component.map(|name| &**name),
+            event,
+        };
+        let verdict = judge(self.set, self.path, &subject, triggers, &mut error.of.hits);
+        let has_facts = !verdict.facts.is_empty();
+        for fact in verdict.facts {
+            let kind = HitKind { node: node.clone(), hits: SmallVec::from_iter([fact]) };
+            let at = place(&mut tally.facts, &kind, Hits::default);
+            count_first(&mut tally.facts[at], suspect);
+        }
+        if !is_kept {
+            return (Counted::default(), has_facts);
+        }
+        if error.of.node != *node {
+            error.of.node.clone_from(node);
+        }
+        let counted = Counted {
+            hits: (!error.of.hits.is_empty())
+                .then(|| place(&mut tally.hits, &error.of, || Hits::new(verdict.is_fine))),
+            error: (level >= Some(Level::Error) && !verdict.is_explained).then(|| {
+                error.template.clear();
+                mask(record.message(), &mut error.template);
+                (error.level, error.has_header) = (level, has_header);
+                if error.component.as_ref() != component {
+                    error.component = component.cloned();
+                }
+                place(&mut tally.errors, error, Hits::default)
+            }),
+        };
+        (counted, has_facts)
+    }
+}
+
+/// The place of `key`, which is cloned only if it is new.
+#[inline]
+fn place<K: Clone + Eq + std::hash::Hash>(
+    map: &mut Ordered<K, Hits>,
+    key: &K,
+    new: impl FnOnce() -> Hits,
+) -> usize {
+    map.get_index_of(key).unwrap_or_else(|| map.insert_full(key.clone(), new()).0)
+}
+
+/// Counts a record of a kind of which only the first is kept, without its context.
+#[inline]
+fn count_first(hits: &mut Hits, &Suspect { record, component, .. }: &Suspect) {
+    hits.add(record.line, record.stamp);
+    if hits.samples.is_empty() {
+        hits.next_sample().copy(record, None, component);
+    }
+}
