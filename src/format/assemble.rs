@@ -35,6 +35,13 @@ pub fn records(
     let mut open: Option<Open> = None;
     let (mut at, mut number) = (0, first_line);
     let mut reader = Reader::new(text, framing.node_prefix);
+    let mut fence = 0;
+    let mut fence_after = |at| {
+        if fence <= at {
+            fence = next_certain_start(text, at, framing);
+        }
+        fence
+    };
     while at < text.len() {
         if let [b'\n', ..] | [b'\r', b'\n', ..] = text.as_bytes()[at..] {
             writer.flush(&mut open, text);
@@ -56,7 +63,7 @@ pub fn records(
 
         if line.header.is_none()
             && line.envelope.is_none_or(|envelope| envelope == "timed")
-            && let Some((event, used)) = event_block(&text[at..], framing)
+            && let Some((event, used)) = event::block(&text[at..fence_after(at)])
         {
             writer.flush(&mut open, text);
             let raw = text[at..at + used].trim_end_matches(['\r', '\n']);
@@ -99,18 +106,25 @@ pub fn event_record(event: &Event, sink: &mut impl Sink) {
     writer.event(event, event.line, &event.message);
 }
 
-/// An event printed as text. It never runs over a line where a block may be cut.
-fn event_block(text: &str, framing: Framing) -> Option<(Event, usize)> {
-    let (event, used) = event::block(text)?;
-    let (mut at, mut previous) = (0, Line::default());
-    for raw in text[..used].split_inclusive('\n') {
-        let line = Line::parse(raw.trim_end_matches(['\r', '\n']), framing.node_prefix);
-        if at > 0 && !raw.starts_with([' ', '\t']) && join::certainly_starts(&previous, &line) {
-            return event::block(&text[..at]);
+/// The next line after the one at `at` where a block may be cut, or else the end of `text`. An event
+/// printed as text is read with no look past it, so that a cut there changes nothing.
+fn next_certain_start(text: &str, mut at: usize, framing: Framing) -> usize {
+    let parse = |raw| Line::parse(str::trim_end_matches(raw, ['\r', '\n']), framing.node_prefix);
+    let mut previous = "";
+    while at < text.len() {
+        let end = memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |end| at + end + 1);
+        let raw = &text[at..end];
+        if !previous.is_empty() && !raw.starts_with([' ', '\t', '\r', '\n']) {
+            let line = parse(raw);
+            if (line.header.is_some() || line.envelope.is_some())
+                && join::certainly_starts(&parse(previous), &line)
+            {
+                break;
+            }
         }
-        (at, previous) = (at + raw.len(), line);
+        (at, previous) = (end, raw);
     }
-    Some((event, used))
+    at
 }
 
 /// The record being read.
@@ -295,6 +309,24 @@ mod tests {
             found.push((record.line, record.body().to_owned()));
         });
         found
+    }
+
+    #[test]
+    fn a_pasted_event_is_read_alike_whatever_follows_it() {
+        let one_line = "  The computer has rebooted from a bugcheck.  The bugcheck was: 0x7e\n";
+        let wrapped = one_line.replace("bugcheck was", "\nbugcheck was");
+        let header = "> E0904 08:17:26.530194 3584 a.go:343] it\n> failed\n";
+        let opens_with_block = |text: &str| {
+            let mut first = None;
+            records(text, 1, Framing::default(), &Section::default(), &mut |record: &Record| {
+                first.get_or_insert(record.format == "event-text");
+            });
+            first
+        };
+        for (text, rest, is_block) in [(one_line, "\n", false), (&wrapped, header, true)] {
+            assert_eq!(opens_with_block(text), Some(is_block));
+            assert_eq!(opens_with_block(&format!("{text}{rest}")), Some(is_block), "{rest}");
+        }
     }
 
     fn lines(text: &str) -> Vec<u64> {

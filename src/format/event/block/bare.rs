@@ -22,5 +22,5 @@ pub fn parse(text: &str) -> Option<(Draft, usize)> {
         (span.start == text.len() - body.len()).then(|| whole_lines(near, span.end))?
     };
     let draft = Draft { message: near[..len].to_owned(), ..Draft::default() };
-    (is_preamble || len > line_end(text)).then_some((draft, len))
+    (is_preamble || near[..len].trim_end().len() > line_end(text)).then_some((draft, len))
 }
