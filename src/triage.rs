@@ -13,6 +13,9 @@ use crate::signature::SignatureSet;
 /// Large enough to make handing a block to a thread cheap, and small enough to stay in its cache.
 const BLOCK_SIZE: usize = 256 * 1024;
 
+/// Each thread holds a few blocks and its regexes' caches. This many keep a scan within 128 MB.
+const MOST_THREADS_BY_DEFAULT: usize = 8;
+
 /// Diagnoses logs against a set of signatures. It opens no network connection.
 #[derive(Clone)]
 pub struct Scanner<'a> {
@@ -59,7 +62,7 @@ pub(crate) struct Analysis {
 }
 
 impl<'a> Scanner<'a> {
-    /// A scanner that uses every core.
+    /// A scanner with a thread for each core, up to eight.
     pub fn new(signatures: &'a SignatureSet) -> Self {
         let (settings, given) = Default::default();
         Self {
@@ -73,7 +76,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Uses this many threads, or every core for 0. The report is the same.
+    /// Uses this many threads, or the default number for 0. The report is the same.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: NonZeroUsize::new(threads), ..self }
@@ -189,10 +192,9 @@ impl<'a> Scanner<'a> {
         progress: &Progress,
         tap: Tap,
     ) -> Vec<ScannedFile> {
-        let threads = self
-            .threads
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, usize::from);
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads =
+            self.threads.map_or_else(|| cores().min(MOST_THREADS_BY_DEFAULT), usize::from);
         let plan = Plan {
             set: self.set,
             settings: &self.settings,

@@ -71,7 +71,7 @@ pub struct ScanOptions {
     /// State a fact, such as os_build=10.0.17763.973. Repeatable
     #[arg(long = "fact", value_name = "NAME=VALUE", value_parser = fact)]
     facts: Vec<(String, String)>,
-    /// Threads to scan on [default: one for each core]
+    /// Threads to scan on [default: one for each core, up to 8]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=512))]
     threads: Option<u16>,
     /// Archives within archives

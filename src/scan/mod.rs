@@ -1,4 +1,4 @@
-//! The only scheduler: reads files into blocks, tallies the blocks on all cores, and merges the
+//! The only scheduler: reads files into blocks, tallies the blocks in parallel, and merges the
 //! tallies in order. The result does not depend on the number of threads or the size of blocks.
 
 mod count;
