@@ -30,7 +30,7 @@ pub fn records(
     section: &Section,
     sink: &mut impl Sink,
 ) {
-    let mut sections = framing.sections(text.as_bytes()).peekable();
+    let mut sections = framing.sections(text).peekable();
     let mut writer = Writer { section: section.clone(), buffers: Buffers::default(), sink };
     let mut open: Option<Open> = None;
     let (mut at, mut number) = (0, first_line);

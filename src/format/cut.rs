@@ -178,10 +178,9 @@ impl<'e> Cutter<'e> {
         bytes.truncate(at);
 
         let before = [&self.before, last_lines(&bytes, CONTEXT_LINES)].concat();
-        let section = self
-            .framing
-            .sections(&bytes)
-            .last()
+        let text = self.framing.section.map(|_| clean(&bytes).text);
+        let section = text
+            .and_then(|text| self.framing.sections(&text).last())
             .map_or_else(|| self.section.clone(), |(_, last)| last);
         let lines = memchr_iter(b'\n', &bytes).count() as u64;
         (self.emit)(TextBlock {

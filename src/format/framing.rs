@@ -27,8 +27,9 @@ impl Framing {
     /// The sections that open in `text`, each with the offset of its first line.
     pub(super) fn sections<'a>(
         &self,
-        text: &'a [u8],
+        text: &'a str,
     ) -> impl Iterator<Item = (usize, Section)> + use<'a> {
+        let text = text.as_bytes();
         self.section.into_iter().flat_map(|regex| regex.captures_iter(text)).map(|found| {
             let name = |group| {
                 found.name(group).map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned())

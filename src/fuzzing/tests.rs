@@ -124,3 +124,21 @@ fn damaged_text_is_decoded() {
 fn unwrapping_may_drop_a_gutter() {
     decoding(b"     | one\r\n     | two\r\n");
 }
+
+#[test]
+fn a_section_is_named_from_decoded_text_in_later_blocks_too() {
+    let lines = "2024-03-12T07:42:55 the disk is full\n".repeat(20);
+    formats(&[b"Name:   n\xd6de-1\nRoles:  agent\nLabels: a=b\n", lines.as_bytes()].concat());
+}
+
+#[test]
+fn a_parameter_may_be_as_long_with_either_line_end() {
+    for last in 0..30 {
+        let name = format!("{}\n", "a".repeat(49)).repeat(20) + &"b".repeat(last);
+        let event = format!(
+            "Faulting application name: a.exe, version: {name}, time stamp: 0x5f\n\
+             Faulting module name: a.dll, version: 1.0, time stamp: 0x5f\n"
+        );
+        crashes(event.as_bytes());
+    }
+}

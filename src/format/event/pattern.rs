@@ -197,7 +197,7 @@ impl Stop<'_> {
     /// Reads what is left of a text that ends within the parameter or the words.
     fn read_cut(&self, text: &str, found: &mut Found) -> Option<()> {
         let rest = text.get(self.at..).unwrap_or_default();
-        let limit = self.param.map_or(0, max_len);
+        let limit = offset_after(rest, self.param.map_or(0, max_len));
         let places = rest.char_indices().map(|it| it.0).take_while(|&at| at <= limit);
         let mut tails = places
             .filter(|&at| at == 0 || rest[..at].ends_with(char::is_whitespace))
@@ -244,7 +244,7 @@ fn read_line<'a>(
             "error" => error_text::read(rest),
             _ => {
                 let own = if name == "drivers" { paragraph_end(rest) } else { line_end(rest) };
-                let next = next.and_then(|words| locate(rest, words, own));
+                let next = next.and_then(|words| locate_until(rest, words, own));
                 let len = next.map_or(own, |place| place.start);
                 (unwrapped(&rest[..len]), rest[..len].trim_end().len())
             }
@@ -277,8 +277,18 @@ fn compare(text: &str, words: &str) -> Result<usize, Option<usize>> {
 
 /// The first place of `words` that starts at most `limit` bytes into `text`.
 pub fn locate(text: &str, words: &str, limit: usize) -> Option<Range<usize>> {
+    locate_until(text, words, offset_after(text, limit))
+}
+
+/// The offset after `len` bytes. Carriage returns do not count, so a limit is the same for CRLF.
+fn offset_after(text: &str, len: usize) -> usize {
+    let near = &text.as_bytes()[..text.len().min(2 * len + 1)];
+    memchr::memchr_iter(b'\r', near).fold(len, |end, at| end + usize::from(at <= end))
+}
+
+fn locate_until(text: &str, words: &str, latest: usize) -> Option<Range<usize>> {
     let first = *words.trim_start().as_bytes().first()?;
-    let near = &text.as_bytes()[..text.len().min(limit.saturating_add(1))];
+    let near = &text.as_bytes()[..text.len().min(latest + 1)];
     // A short word such as "is" also occurs within values, so it needs its space.
     let needs_space = words.starts_with(' ') && words.len() < 6;
     memchr::memchr_iter(first, near)
