@@ -109,18 +109,12 @@ pub fn event_record(event: &Event, sink: &mut impl Sink) {
 /// The next line after the one at `at` where a block may be cut, or else the end of `text`. An event
 /// printed as text is read with no look past it, so that a cut there changes nothing.
 fn next_certain_start(text: &str, mut at: usize, framing: Framing) -> usize {
-    let parse = |raw| Line::parse(str::trim_end_matches(raw, ['\r', '\n']), framing.node_prefix);
     let mut previous = "";
     while at < text.len() {
         let end = memchr(b'\n', &text.as_bytes()[at..]).map_or(text.len(), |end| at + end + 1);
         let raw = &text[at..end];
-        if !previous.is_empty() && !raw.starts_with([' ', '\t', '\r', '\n']) {
-            let line = parse(raw);
-            if (line.header.is_some() || line.envelope.is_some())
-                && join::certainly_starts(&parse(previous), &line)
-            {
-                break;
-            }
+        if !previous.is_empty() && framing.may_cut_between(previous, raw) {
+            break;
         }
         (at, previous) = (end, raw);
     }

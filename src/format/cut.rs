@@ -9,7 +9,7 @@ use super::file::Sizes;
 use super::framing::{Framing, Section};
 use super::line::Line;
 use super::sink::Sink;
-use super::{assemble, event, join};
+use super::{assemble, event};
 use crate::crash;
 use crate::model::Record;
 use crate::text::decode::clean;
@@ -105,10 +105,7 @@ impl<'e> Cutter<'e> {
         for earlier in starts {
             let [before, text] =
                 [earlier..start, start..end].map(|line| clean(&self.buffer[line]).text);
-            let [previous, line] = [&before, &text].map(|raw| {
-                Line::parse(raw.trim_end_matches(['\r', '\n']), self.framing.node_prefix)
-            });
-            if !text.starts_with([' ', '\t']) && join::certainly_starts(&previous, &line) {
+            if self.framing.may_cut_between(&before, &text) {
                 return Some(start);
             }
             (end, start) = (start, earlier);
@@ -134,9 +131,7 @@ impl<'e> Cutter<'e> {
             if at + EVENT_REACH > text.len() {
                 break;
             }
-            let parse = |raw| {
-                Line::parse(str::trim_end_matches(raw, ['\r', '\n']), self.framing.node_prefix)
-            };
+            let parse = |raw| self.framing.parse(raw);
             if at >= clear_from && index > 0 && starts_in_text(&parse(previous), &parse(raw)) {
                 let has_context =
                     memchr_iter(b'\n', &text.as_bytes()[at..]).nth(CONTEXT_LINES - 1).is_some();

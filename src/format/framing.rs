@@ -2,6 +2,9 @@
 
 use regex::bytes::Regex;
 
+use super::join;
+use super::line::Line;
+
 /// How a file marks whose lines are whose.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Framing {
@@ -22,6 +25,22 @@ impl Framing {
     /// Whether the file names nodes itself, so that its place in a bundle does not.
     pub fn is_multi_node(&self) -> bool {
         self.node_prefix || self.section.is_some()
+    }
+
+    /// Parses a line that may still have its end.
+    pub(super) fn parse<'a>(&self, raw: &'a str) -> Line<'a> {
+        Line::parse(raw.trim_end_matches(['\r', '\n']), self.node_prefix)
+    }
+
+    /// Whether `raw` starts a record by its looks alone, so that a block may be cut before it.
+    pub(super) fn may_cut_between(&self, previous: &str, raw: &str) -> bool {
+        if raw.starts_with([' ', '\t']) {
+            return false;
+        }
+        let line = self.parse(raw);
+        // A bare line never does, which saves parsing the one before it.
+        (line.header.is_some() || line.envelope.is_some())
+            && join::certainly_starts(&self.parse(previous), &line)
     }
 
     /// The sections that open in `text`, each with the offset of its first line.
